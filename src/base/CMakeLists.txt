@@ -1,0 +1,1 @@
+mbot_room(base)

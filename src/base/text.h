@@ -1,0 +1,32 @@
+/* Numbers, times and names as users type and read them. */
+#ifndef MBOT_BASE_TEXT_H
+#define MBOT_BASE_TEXT_H
+
+#include <mbot/error.h>
+
+#include <stddef.h>
+#include <stdint.h>
+
+/* Decimal, or inf (also YAML's .inf). Never NaN, hexadecimal or -0. */
+bool mbot_parse_real(const char *text, double *value, mbot_error *error);
+
+/* Decimal, so 010 is ten. 1e6 and 5.0 count as whole numbers. */
+bool mbot_parse_integer(const char *text, int64_t *value, mbot_error *error);
+bool mbot_parse_unsigned(const char *text, uint64_t *value, mbot_error *error);
+
+/* 90s, 20m, 2h, 1d, or as Slurm writes it: M, M:S, H:M:S, D-H, D-H:M, D-H:M:S. Above 0. */
+bool mbot_parse_duration(const char *text, double *seconds, mbot_error *error);
+
+enum { MBOT_NUMBER_TEXT = 32 };
+
+/* Each returns `text`. */
+const char *mbot_format_real(double value, char text[MBOT_NUMBER_TEXT]); /* reads back exactly */
+const char *mbot_format_duration(double seconds, char text[MBOT_NUMBER_TEXT]); /* 3 min 20 s */
+const char *mbot_format_bytes(double bytes, char text[MBOT_NUMBER_TEXT]);      /* 1.5 MB */
+
+/* Refuses `name` as an unknown `kind` ("parameter"), with the nearest of `names` if one is near,
+ * and with them all if not. */
+void mbot_refuse_name(mbot_error *error, const char *kind, const char *name,
+                      const char *const *names, size_t count);
+
+#endif

@@ -1,0 +1,73 @@
+/* An experiment file and command-line settings, turned into points and seeds. */
+#ifndef MBOT_PLAN_PLAN_H
+#define MBOT_PLAN_PLAN_H
+
+#include <mbot/mbot.h>
+
+#include "base/memory.h"
+
+/* What the user gave. Any of it may be NULL; the command line wins over the file. */
+typedef struct {
+    const char *experiment; /* path */
+    const char *model, *replicates, *seeds;
+    const char *const *assignments; /* name=value[,value...] */
+    size_t assignment_count;
+} plan_request;
+
+/* A line of the `slurm:` section, which this room passes on without judging it. */
+typedef struct {
+    char *key;
+    text_list values; /* one for a scalar */
+    bool is_list;
+    char *place; /* FILE:LINE */
+} plan_setting;
+typedef LIST(plan_setting) plan_settings;
+
+typedef struct plan plan;
+
+typedef struct {
+    mbot_simulator *simulator; /* holds every input that any point uses */
+    const char *text;          /* of the experiment file; "" if there is none */
+    const char *method;
+    uint64_t points, runs; /* without repeats */
+    bool may_repeat;       /* too many samples to look for repeats: the counts are upper bounds */
+    const bool *swept;     /* per parameter: whether it takes more than one value */
+    double run_timeout;    /* s; 0 for none */
+    const int *series;     /* the metrics to record */
+    size_t series_count, samples;
+    plan_settings slurm;
+} plan_facts;
+
+/* Refuses all that can be seen without visiting every point. */
+plan *plan_load(const plan_request *request, mbot_error *error);
+void plan_free(plan *self);
+const plan_facts *plan_describe(const plan *self);
+
+/* Has the model check every point or, if there are more than `limit`, about that many of them,
+ * the extremes included. Also finds the largest team among them. `adviser` may be NULL. */
+bool plan_check(plan *self, uint64_t limit, mbot_adviser *adviser, size_t *largest_team,
+                mbot_error *error);
+
+/* Consecutive seeds, both ends included. */
+typedef struct {
+    uint64_t first, last;
+} seed_range;
+
+/* A point and its seeds, in rising order. Valid until its cursor moves. */
+typedef struct {
+    const mbot_value *values;
+    uint64_t hash;
+    const seed_range *seeds;
+    size_t seed_ranges;
+} plan_point;
+
+/* Streams the points, in the same order on every machine. Several cursors can be open at once. */
+typedef struct plan_cursor plan_cursor;
+plan_cursor *plan_cursor_new(const plan *self);
+bool plan_cursor_next(plan_cursor *cursor, plan_point *point);
+void plan_cursor_free(plan_cursor *cursor);
+
+/* A point drawn evenly from the whole plan, for estimates. The same `draw` gives the same point. */
+void plan_draw_point(const plan *self, uint64_t draw, mbot_value *values);
+
+#endif

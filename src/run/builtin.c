@@ -1,0 +1,12 @@
+/* The one list that knows the models by name. */
+#include <mbot/mbot.h>
+
+#include "base/memory.h"
+
+extern const mbot_model mbot_swarm_model;
+
+const mbot_model *mbot_builtin_model(size_t index)
+{
+    static const mbot_model *const models[] = {&mbot_swarm_model};
+    return index < COUNT_OF(models) ? models[index] : NULL;
+}

@@ -1,0 +1,118 @@
+/* Checking what a model declares, so that the rest of the runner can trust its tables. */
+#include "run/simulator.h"
+
+#include <ctype.h>
+#include <string.h>
+
+static bool is_name(const char *name)
+{
+    if (!name || !isalpha((unsigned char)*name) || strlen(name) > LONGEST_NAME) return false;
+    while (isalnum((unsigned char)*name) || *name == '_') name++;
+    return *name == '\0';
+}
+
+static bool claim_name(text_list *taken, const char *kind, const char *name, mbot_error *error)
+{
+    if (!is_name(name))
+        return mbot_refuse(error,
+                           "%s '%.80s': a name is a letter, then up to %d letters, digits or _",
+                           kind, name ? name : "", LONGEST_NAME - 1);
+    if (text_list_find(taken, name) >= 0)
+        return mbot_refuse(error, "%s '%s' clashes with a name that is already in use", kind, name);
+    text_list_intern(taken, name);
+    return true;
+}
+
+static bool check_choices(const mbot_parameter *row, mbot_error *error)
+{
+    if (!row->choices || !row->choices[0]) return mbot_refuse(error, "it has no choices");
+    for (const char *const *choice = row->choices; *choice; choice++)
+        if (!**choice || strlen(*choice) > LONGEST_NAME || strpbrk(*choice, ",\n"))
+            return mbot_refuse(error, "a choice needs 1 to %d characters, and no comma",
+                               LONGEST_NAME);
+    return true;
+}
+
+static bool check_parameter(mbot_simulator *simulator, int index, mbot_error *error)
+{
+    const mbot_parameter *row = &simulator->model.parameters[index];
+    if (row->type > MBOT_LIBRARY) return mbot_refuse(error, "its type is unknown");
+    if (row->offset + sizeof(mbot_value) > simulator->model.parameters_size)
+        return mbot_refuse(error, "its 8 bytes lie outside parameters_size");
+    for (const mbot_parameter *other = simulator->model.parameters; other < row; other++)
+        if (GREATER(other->offset, row->offset) - LESSER(other->offset, row->offset) < 8)
+            return mbot_refuse(
+                error, "it overlaps '%s'; each needs 8 bytes (double, int64_t or a pointer)",
+                other->name);
+    if (!row->preset) return mbot_refuse(error, "it has no default (`preset`)");
+    if (row->type == MBOT_CHOICE && !check_choices(row, error)) return false;
+    if (row->type >= MBOT_FILE && strcmp(row->preset, "none") != 0)
+        return mbot_refuse(error, "a file's default must be \"none\"");
+    return mbot_value_parse(simulator, index, row->preset, NULL, &simulator->defaults[index],
+                            error);
+}
+
+static bool check_columns(mbot_simulator *simulator, text_list *taken, mbot_error *error)
+{
+    static const char *const reserved[] = {"run",    "run_id",      "seed",    "param_hash",
+                                           "digest", "version",     "outcome", "time",
+                                           "sample", "wall_seconds"};
+    for (size_t i = 0; i < COUNT_OF(reserved); i++) text_list_intern(taken, reserved[i]);
+    mbot_description *counts = &simulator->description;
+    for (const mbot_parameter *row = simulator->model.parameters; row && row->name; row++) {
+        if (counts->parameters == MBOT_MAX_PARAMETERS)
+            return mbot_refuse(error, "more than %d parameters", MBOT_MAX_PARAMETERS);
+        if (!claim_name(taken, "parameter", row->name, error)) return false;
+        if (!check_parameter(simulator, (int)counts->parameters++, error))
+            return mbot_blame(error, "parameter '%s'", row->name);
+    }
+    for (const mbot_metric *row = simulator->model.metrics; row && row->name; row++) {
+        if (counts->metrics++ == MBOT_MAX_METRICS)
+            return mbot_refuse(error, "more than %d metrics", MBOT_MAX_METRICS);
+        if (!claim_name(taken, "metric", row->name, error)) return false;
+    }
+    return true;
+}
+
+static bool check_outcomes(mbot_simulator *simulator, text_list *taken, mbot_error *error)
+{
+    text_list_intern(taken, "error");
+    for (const mbot_outcome *row = simulator->model.outcomes; row && row->name; row++) {
+        if (!claim_name(taken, "outcome", row->name, error)) return false;
+        simulator->description.outcomes++;
+    }
+    return simulator->description.outcomes > 0 || mbot_refuse(error, "the model has no outcomes");
+}
+
+static bool check_entries(const mbot_model *model, mbot_error *error)
+{
+    if (!is_name(model->name))
+        return mbot_refuse(error, "the model needs a name of letters, digits and _");
+    if (!model->create || !model->step || !model->measure || !model->show)
+        return mbot_refuse(error, "a model needs create, step, measure and show");
+    if (!model->batch_key != !model->run_batch)
+        return mbot_refuse(error, "batch_key and run_batch go together");
+    return model->parameters_size <= MAX_PARAMETER_BYTES ||
+           mbot_refuse(error, "parameters_size is above %d", MAX_PARAMETER_BYTES);
+}
+
+bool simulator_adopt(mbot_simulator *simulator, const mbot_model *model, mbot_error *error)
+{
+    if (model->interface != MBOT_INTERFACE)
+        return mbot_refuse(error,
+                           "built for plug-in interface %u, but this mbot knows interface %d; "
+                           "rebuild it against this mbot's headers, with MBOT_MODEL_HEADER",
+                           model->interface, MBOT_INTERFACE);
+    if (model->size > sizeof *model)
+        return mbot_refuse(error, "built for a later mbot; rebuild it against this mbot's headers");
+    memcpy(&simulator->model, model, model->size);
+    simulator->description.model = &simulator->model;
+    text_list columns = {0}, outcomes = {0};
+    bool ok = check_entries(&simulator->model, error) &&
+              check_columns(simulator, &columns, error) &&
+              check_outcomes(simulator, &outcomes, error);
+    text_list_free(&columns);
+    text_list_free(&outcomes);
+    if (ok) simulator_order_for_hashing(simulator);
+    return ok;
+}

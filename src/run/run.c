@@ -1,0 +1,115 @@
+/* Starting and stepping one run. */
+#include "run/run.h"
+
+mbot_run *mbot_run_new(mbot_simulator *simulator, int threads)
+{
+    mbot_run *run = mbot_allocate(1, sizeof *run);
+    run->simulator = simulator;
+    run->context.arena = mbot_arena_new();
+    run->context.threads = GREATER(threads, 1);
+    run->outcome = MBOT_ERROR;
+    return run;
+}
+
+void mbot_run_free(mbot_run *run)
+{
+    if (!run) return;
+    mbot_arena_free(run->context.arena);
+    free(run);
+}
+
+static bool check_created(const mbot_run *run, mbot_error *error)
+{
+    const mbot_context *context = &run->context;
+    if (mbot_arena_failed(context->arena))
+        return mbot_fail(error, "not enough memory for this run");
+    if (!run->state)
+        return *error->message ? false : mbot_fail(error, "the model could not start this run");
+    if (!(context->dt > 0) && !run->simulator->model.next_time)
+        return mbot_fail(error,
+                         "the model's create must set context->dt, or it must offer next_time");
+    return (context->duration >= 0 && isfinite(context->duration)) ||
+           mbot_fail(error, "the model's create must set a finite context->duration");
+}
+
+bool mbot_run_start(mbot_run *run, const mbot_value *point, uint64_t seed, mbot_logger *log,
+                    mbot_error *error)
+{
+    mbot_context *context = &run->context;
+    mbot_reset_floating_point();
+    mbot_arena_reset(context->arena);
+    *context = (mbot_context){.parameters = &run->parameters,
+                              .seed = seed,
+                              .arena = context->arena,
+                              .log = log,
+                              .threads = context->threads,
+                              .isa = run->simulator->description.isa,
+                              .duration = NAN};
+    run->state = NULL;
+    run->outcome = MBOT_ERROR;
+    run->steps = 0;
+    run->time = 0;
+    if (!simulator_admit(run->simulator, point, &run->parameters, &context->prepared, error))
+        return false;
+    error->message[0] = '\0';
+    run->state = run->simulator->model.create(context, error);
+    if (!check_created(run, error)) return false;
+    run->outcome = MBOT_RUNNING;
+    return true;
+}
+
+bool run_settle(mbot_run *run, int outcome, mbot_error *error)
+{
+    run->outcome = outcome;
+    if (outcome >= MBOT_RUNNING && outcome < (int)run->simulator->description.outcomes) return true;
+    run->outcome = MBOT_ERROR;
+    error->status = MBOT_FAILED;
+    if (outcome != MBOT_ERROR)
+        return mbot_fail(error, "the model returned %d, which is not one of its outcomes", outcome);
+    return *error->message ? false : mbot_fail(error, "the model failed without saying why");
+}
+
+bool mbot_run_advance(mbot_run *run, double until, mbot_error *error)
+{
+    if (run->outcome == MBOT_ERROR) return mbot_fail(error, "the run has failed or never started");
+    const mbot_model *model = &run->simulator->model;
+    double dt = run->context.dt;
+    until += 1e-9 * dt; /* so that three steps of 0.1 end by 0.3 */
+    mbot_reset_floating_point();
+    error->message[0] = '\0';
+    int outcome = run->outcome;
+    while (outcome == MBOT_RUNNING) {
+        double next = dt > 0 ? (double)(run->steps + 1) * dt : model->next_time(run->state);
+        if (next > until) break;
+        if (run->interrupt && atomic_load_explicit(run->interrupt, memory_order_relaxed)) {
+            mbot_error_set(error, MBOT_FAILED, "interrupted");
+            outcome = MBOT_ERROR;
+            break;
+        }
+        outcome = model->step(run->state, error);
+        run->steps++;
+        run->time = next;
+    }
+    return run_settle(run, outcome, error);
+}
+
+int mbot_run_outcome(const mbot_run *run) { return run->outcome; }
+
+double mbot_run_time(const mbot_run *run) { return run->time; }
+
+const mbot_context *mbot_run_context(const mbot_run *run) { return &run->context; }
+
+void mbot_run_measure(mbot_run *run, double *metrics)
+{
+    size_t count = run->simulator->description.metrics;
+    for (size_t i = 0; i < count; i++) metrics[i] = NAN;
+    run->simulator->model.measure(run->state, metrics);
+    /* Processors disagree about the sign of a NaN that they make. */
+    for (size_t i = 0; i < count; i++)
+        if (isnan(metrics[i])) metrics[i] = NAN;
+}
+
+void mbot_run_show(mbot_run *run, mbot_viewer *viewer)
+{
+    run->simulator->model.show(run->state, viewer);
+}

@@ -1,0 +1,25 @@
+/* What the runner needs of a run beyond the public header. */
+#ifndef MBOT_RUN_RUN_H
+#define MBOT_RUN_RUN_H
+
+#include "run/simulator.h"
+
+#include <stdatomic.h>
+
+struct mbot_run {
+    mbot_simulator *simulator;
+    mbot_context context;
+    void *state;
+    int outcome;
+    uint64_t steps;
+    double time;
+    const atomic_bool *interrupt; /* if set, a run fails as soon as it reads true */
+    parameter_struct parameters;
+};
+
+/* Takes note of what `step`, or the model's batch entry, returned. */
+bool run_settle(mbot_run *run, int outcome, mbot_error *error);
+
+size_t element_size(uint32_t element);
+
+#endif

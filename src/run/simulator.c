@@ -1,0 +1,72 @@
+/* Finding a model, built in or in a plug-in. */
+#include "run/simulator.h"
+
+#include "base/files.h"
+#include "base/text.h"
+
+#include <string.h>
+#include <strings.h>
+
+bool mbot_is_plugin_path(const char *name)
+{
+    return strchr(name, '/') || mbot_ends_with(name, ".so");
+}
+
+static bool adopt_builtin(mbot_simulator *simulator, const char *name, mbot_error *error)
+{
+    const char *names[32];
+    size_t count = 0;
+    for (const mbot_model *model; (model = mbot_builtin_model(count)); count++) {
+        if (strcasecmp(model->name, name) == 0) return simulator_adopt(simulator, model, error);
+        names[count] = model->name;
+    }
+    mbot_refuse_name(error, "model", name, names, count);
+    return false;
+}
+
+static bool adopt_plugin(mbot_simulator *simulator, const char *path, mbot_error *error)
+{
+    simulator->description.plugin = simulator->plugin = input_read(path, error);
+    if (!simulator->plugin || !input_open_library(simulator->plugin, error)) return false;
+    const mbot_model *(*entry)(void) = mbot_input_symbol(simulator->plugin, "mbot_model_entry");
+    const mbot_model *model = entry ? entry() : NULL;
+    if (!model)
+        return mbot_refuse(
+            error, "%s is not a model plug-in: mbot_model_entry is missing or returns NULL", path);
+    return simulator_adopt(simulator, model, error) || mbot_blame(error, "%s", path);
+}
+
+mbot_simulator *mbot_simulator_open(const char *name, mbot_error *error)
+{
+    mbot_simulator *simulator = mbot_allocate(1, sizeof *simulator);
+    pthread_mutex_init(&simulator->preparing, NULL);
+    if (mbot_isa_choose(&simulator->description.isa, error) &&
+        (mbot_is_plugin_path(name) ? adopt_plugin : adopt_builtin)(simulator, name, error))
+        return simulator;
+    mbot_simulator_close(simulator);
+    return NULL;
+}
+
+void mbot_simulator_close(mbot_simulator *simulator)
+{
+    if (!simulator) return;
+    simulator_free_prepared(simulator);
+    for (size_t i = 0; i < simulator->inputs.count; i++) input_free(simulator->inputs.at[i]);
+    free(simulator->inputs.at);
+    input_free(simulator->plugin);
+    pthread_mutex_destroy(&simulator->preparing);
+    free(simulator);
+}
+
+const mbot_description *mbot_describe(const mbot_simulator *simulator)
+{
+    return &simulator->description;
+}
+
+bool mbot_simulator_use_isa(mbot_simulator *simulator, mbot_isa isa, mbot_error *error)
+{
+    if (!mbot_isa_available(isa))
+        return mbot_refuse(error, "this processor does not support %s", mbot_isa_name(isa));
+    simulator->description.isa = isa;
+    return true;
+}
