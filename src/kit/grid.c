@@ -1,0 +1,121 @@
+/* A counting sort by bucket. Cells of a row take consecutive buckets, so a search reads three runs
+ * of memory. */
+#include <mbot/grid.h>
+
+#include <math.h>
+#include <string.h>
+
+enum { FEW_POINTS = 32 /* these are quicker to search whole */ };
+
+struct mbot_grid {
+    uint32_t count, buckets, row_stride;
+    double reach, cells_per_metre;
+    double *x, *y;
+    uint32_t *id, *bucket_of, *starts;
+};
+
+mbot_grid *mbot_grid_new(mbot_arena *arena, size_t count)
+{
+    mbot_grid *grid = mbot_arena_take(arena, 1, sizeof *grid);
+    if (!grid) return NULL;
+    grid->count = (uint32_t)count;
+    grid->x = mbot_arena_take(arena, count, sizeof *grid->x);
+    grid->y = mbot_arena_take(arena, count, sizeof *grid->y);
+    grid->id = mbot_arena_take(arena, count, sizeof *grid->id);
+    if (count > FEW_POINTS) {
+        for (grid->buckets = 1; grid->buckets < 2 * count;) grid->buckets *= 2;
+        /* Odd, so that a column of cells spreads over all the buckets too. */
+        grid->row_stride = (uint32_t)sqrt(grid->buckets) | 1;
+        grid->bucket_of = mbot_arena_take(arena, count, sizeof *grid->bucket_of);
+        grid->starts = mbot_arena_take(arena, (size_t)grid->buckets + 2, sizeof *grid->starts);
+    }
+    return mbot_arena_failed(arena) ? NULL : grid;
+}
+
+/* Far cells merge into the last one, which keeps neighbours adjacent and rounding negligible. */
+static uint32_t cell_of(const mbot_grid *grid, double coordinate)
+{
+    const double last = 0x1p38;
+    double cell = coordinate * grid->cells_per_metre;
+    cell = cell < last ? cell : last;
+    cell = cell > -last ? cell : -last;
+    return (uint32_t)(int64_t)(cell + last);
+}
+
+static uint32_t bucket_of(const mbot_grid *grid, double x, double y)
+{
+    return (cell_of(grid, y) * grid->row_stride + cell_of(grid, x)) & (grid->buckets - 1);
+}
+
+static void count_buckets(mbot_grid *grid, const double *x, const double *y)
+{
+    /* Two places ahead: placing the points then leaves each bucket's start at its own index. */
+    uint32_t *sizes = grid->starts + 2;
+    memset(grid->starts, 0, ((size_t)grid->buckets + 2) * sizeof *grid->starts);
+    for (uint32_t i = 0; i < grid->count; i++) grid->bucket_of[i] = bucket_of(grid, x[i], y[i]);
+    for (uint32_t i = 0; i < grid->count; i++) sizes[grid->bucket_of[i]]++;
+    for (uint32_t b = 0, total = 0; b < grid->buckets; b++) sizes[b] = total += sizes[b];
+}
+
+mbot_grid_points mbot_grid_fill(mbot_grid *grid, const double *x, const double *y, double reach)
+{
+    grid->reach = reach;
+    /* Cells are a little wide, for rounding, and never so small that squares underflow. */
+    grid->cells_per_metre = 0.999 / (reach > 1e-150 ? reach : 1e-150);
+    if (grid->buckets) count_buckets(grid, x, y);
+    for (uint32_t i = 0; i < grid->count; i++)
+        grid->id[grid->buckets ? grid->starts[grid->bucket_of[i] + 1]++ : i] = i;
+    for (uint32_t at = 0; at < grid->count; at++)
+        grid->x[at] = x[grid->id[at]], grid->y[at] = y[grid->id[at]];
+    return (mbot_grid_points){grid->x, grid->y, grid->id};
+}
+
+size_t mbot_grid_near(const mbot_grid *grid, double x, double y, mbot_span spans[MBOT_GRID_SPANS])
+{
+    if (!grid->buckets) {
+        spans[0] = (mbot_span){0, grid->count};
+        return 1;
+    }
+    size_t count = 0;
+    uint32_t corner = bucket_of(grid, x, y) - grid->row_stride - 1;
+    for (uint32_t row = 0; row < 3; row++) {
+        uint32_t first = (corner + row * grid->row_stride) & (grid->buckets - 1), end = first + 3;
+        if (end > grid->buckets) {
+            spans[count++] = (mbot_span){0, grid->starts[end - grid->buckets]};
+            end = grid->buckets;
+        }
+        spans[count++] = (mbot_span){grid->starts[first], grid->starts[end]};
+    }
+    return count;
+}
+
+/* Shell's sort, since qsort may allocate. */
+static void sort_ids(uint32_t *ids, size_t count)
+{
+    size_t gap = 1;
+    while (gap < count / 9) gap = 3 * gap + 1;
+    for (; gap > 0; gap /= 3) {
+        for (size_t i = gap; i < count; i++) {
+            uint32_t id = ids[i];
+            size_t at = i;
+            for (; at >= gap && ids[at - gap] > id; at -= gap) ids[at] = ids[at - gap];
+            ids[at] = id;
+        }
+    }
+}
+
+size_t mbot_grid_within(const mbot_grid *grid, double x, double y, uint32_t *ids)
+{
+    mbot_span spans[MBOT_GRID_SPANS];
+    size_t span_count = mbot_grid_near(grid, x, y, spans), count = 0;
+    double limit = grid->reach * grid->reach;
+    for (size_t s = 0; s < span_count; s++) {
+        for (uint32_t at = spans[s].first; at < spans[s].end; at++) {
+            double dx = x - grid->x[at], dy = y - grid->y[at];
+            ids[count] = grid->id[at];
+            count += dx * dx + dy * dy <= limit;
+        }
+    }
+    sort_ids(ids, count);
+    return count;
+}

@@ -1,0 +1,121 @@
+/* What an agent knows of the others. */
+#include "swarm.h"
+
+static swarm_belief *beliefs_of(const swarm *s, size_t self)
+{
+    return s->beliefs + self * s->belief_places;
+}
+
+static uint32_t *origins_of(const swarm *s, size_t self)
+{
+    return s->belief_origins + self * s->belief_places;
+}
+
+static swarm_belief *find_belief(const swarm *s, size_t self, uint32_t origin)
+{
+    if (!s->belief_origins) return &beliefs_of(s, self)[origin];
+    const uint32_t *origins = origins_of(s, self);
+    uint32_t found = 0; /* a sum, with no early exit, lets the compiler use vectors */
+    for (uint32_t i = 0; i < s->team[self].beliefs; i++) found += origins[i] == origin ? i + 1 : 0;
+    return found ? &beliefs_of(s, self)[found - 1] : NULL;
+}
+
+/* The oldest belief's place, or `belief_places` if only partners' are held. */
+static size_t place_to_give_up(const swarm *s, size_t self)
+{
+    const swarm_belief *beliefs = beliefs_of(s, self);
+    const uint32_t *origins = origins_of(s, self);
+    size_t previous = previous_partner(self, s->agents), next = next_partner(self, s->agents);
+    size_t oldest = s->belief_places;
+    unsigned __int128 least = -1;
+    for (size_t i = 0; i < s->belief_places; i++) {
+        unsigned __int128 rank = (unsigned __int128)beliefs[i].stamp << 64 | origins[i];
+        if (origins[i] == previous || origins[i] == next) continue;
+        oldest = rank < least ? i : oldest;
+        least = rank < least ? rank : least;
+    }
+    return oldest;
+}
+
+static swarm_belief *make_room(swarm *s, size_t self, uint32_t origin)
+{
+    swarm_agent *agent = &s->team[self];
+    size_t place = agent->beliefs < s->belief_places ? agent->beliefs++ : place_to_give_up(s, self);
+    if (place == s->belief_places) return NULL;
+    origins_of(s, self)[place] = origin;
+    return &beliefs_of(s, self)[place];
+}
+
+/* Returns whether the message is news. */
+bool swarm_learn(swarm *s, size_t self, const swarm_message *message)
+{
+    swarm_belief *belief = find_belief(s, self, message->origin);
+    if (belief && belief->stamp > message->sent) return false;
+    if (!belief) belief = make_room(s, self, message->origin);
+    if (belief) *belief = (swarm_belief){message->x, message->y, message->sent + 1};
+    return true;
+}
+
+static size_t recall_one(const swarm *s, swarm_worker *worker, size_t self, size_t origin,
+                         const swarm_belief *belief, size_t count)
+{
+    if (!belief || !belief->stamp) return count;
+    int64_t age = s->step - (belief->stamp - 1);
+    if (age > s->timing.belief_timeout) return count;
+    if (are_partners(self, origin, s->agents)) {
+        worker->tally.partner_beliefs++;
+        worker->tally.partner_belief_age += (uint64_t)age;
+    }
+    worker->others[count] = (mbot_swarm_agent){belief->x, belief->y, origin};
+    return count + 1;
+}
+
+static size_t recall_partners(const swarm *s, swarm_worker *worker, size_t self)
+{
+    const size_t partners[] = {previous_partner(self, s->agents), next_partner(self, s->agents)};
+    size_t count = 0;
+    for (int i = 0; i < 2; i++)
+        count = recall_one(s, worker, self, partners[i],
+                           find_belief(s, self, (uint32_t)partners[i]), count);
+    return count;
+}
+
+static size_t recall_everyone(const swarm *s, swarm_worker *worker, size_t self)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < s->belief_places; i++) {
+        size_t origin = s->belief_origins ? origins_of(s, self)[i] : i;
+        count = recall_one(s, worker, self, origin, &beliefs_of(s, self)[i], count);
+    }
+    return count;
+}
+
+static mbot_swarm_agent truth_about(const swarm *s, size_t other)
+{
+    return (mbot_swarm_agent){s->old_x[other], s->old_y[other], other};
+}
+
+/* The partners, then everyone else in range. */
+static size_t see(const swarm *s, swarm_worker *worker, size_t self)
+{
+    size_t count = 0;
+    if (s->agents > 1) worker->others[count++] = truth_about(s, previous_partner(self, s->agents));
+    if (s->agents > 2) worker->others[count++] = truth_about(s, next_partner(self, s->agents));
+    worker->tally.partner_beliefs += count;
+    if (!heeds_everyone(s->p)) return count;
+    size_t near = mbot_grid_within(s->grid, s->old_x[self], s->old_y[self], worker->ids);
+    for (size_t i = 0; i < near; i++) {
+        size_t other = worker->ids[i];
+        if (other != self && !are_partners(self, other, s->agents))
+            worker->others[count++] = truth_about(s, other);
+    }
+    return count;
+}
+
+/* Lists in `worker->others` the fresh beliefs that the objective has a use for. */
+size_t swarm_recall(const swarm *s, swarm_worker *worker, size_t self)
+{
+    if (!heeds_everyone(s->p) && !spacing_is_on(&s->scene)) return 0;
+    if (s->p->knowledge == KNOWLEDGE_PERFECT) return see(s, worker, self);
+    return (heeds_everyone(s->p) ? recall_everyone : recall_partners)(s, worker, self);
+}

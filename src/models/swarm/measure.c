@@ -1,0 +1,102 @@
+/* What a run reports and shows. */
+#include "swarm.h"
+
+enum {
+    STEPS,
+    SETTLE_TIME,
+    OBJECTIVE,
+    GOAL_ERROR,
+    COMPLETED_SHARE,
+    PATH_LENGTH,
+    MAX_GRADIENT,
+    MIN_GAP,
+    MESSAGES_SENT,
+    MESSAGES_EVICTED,
+    TIMEOUTS,
+    ALL_WAITING_STEPS,
+    MEAN_BELIEF_AGE,
+    SHARE, /* one for each state */
+};
+
+const mbot_metric swarm_metrics[] = {
+    [STEPS] = {"steps", "", "Steps taken"},
+    [SETTLE_TIME] = {"settle_time", "s", "Time to converge"},
+    [OBJECTIVE] = {"objective", "m^2", "Objective at the true positions, without consensus"},
+    [GOAL_ERROR] = {"goal_error", "m", "Distance of the worst agent from its goal"},
+    [COMPLETED_SHARE] = {"completed_share", "", "Share of agents that completed their task"},
+    [PATH_LENGTH] = {"path_length", "m", "Distance travelled by the whole team"},
+    [MAX_GRADIENT] = {"max_gradient", "m", "Largest gradient norm of any decision"},
+    [MIN_GAP] = {"min_gap", "m", "Least gap to an agent or obstacle"},
+    [MESSAGES_SENT] = {"messages_sent", "", "Messages sent, relays included"},
+    [MESSAGES_EVICTED] = {"messages_evicted", "", "Messages pushed out of full inboxes"},
+    [TIMEOUTS] = {"timeouts", "", "Requests given up for want of an answer"},
+    [ALL_WAITING_STEPS] = {"all_waiting_steps", "", "Steps with every agent waiting for a reply"},
+    [MEAN_BELIEF_AGE] = {"mean_belief_age", "s", "Mean age of the partner beliefs used"},
+    [SHARE + IDLE] = {"share_idle", "", "Share of agent-steps spent idle"},
+    [SHARE + MOVING] = {"share_moving", "", "Share of agent-steps spent moving"},
+    [SHARE + COMMUNICATING] = {"share_communicating", "", "Share of agent-steps spent asking"},
+    [SHARE + WAITING_FOR_REPLY] = {"share_waiting", "", "Share of agent-steps spent waiting"},
+    [SHARE + TASK_COMPLETED] = {"share_completed", "", "Share of agent-steps spent completed"},
+    {0},
+};
+
+static void measure_team(const swarm *s, double *metrics)
+{
+    double worst = 0, path = 0;
+    size_t completed = 0;
+    for (size_t i = 0; i < s->agents; i++) {
+        double miss = length_of(s->x[i] - s->scene.goal_x[i], s->y[i] - s->scene.goal_y[i]);
+        if (miss > worst || isnan(miss)) worst = miss;
+        path += s->team[i].path;
+        completed += s->state[i] == TASK_COMPLETED;
+    }
+    metrics[GOAL_ERROR] = worst;
+    metrics[PATH_LENGTH] = path;
+    metrics[COMPLETED_SHARE] = (double)completed / (double)s->agents;
+}
+
+void swarm_measure(void *state, double *metrics)
+{
+    swarm *s = state;
+    const swarm_tally *tally = &s->tally;
+    double steps = (double)s->step;
+    measure_team(s, metrics);
+    metrics[STEPS] = steps;
+    if (s->outcome == CONVERGED) metrics[SETTLE_TIME] = steps * s->p->dt;
+    metrics[OBJECTIVE] = swarm_objective(s);
+    metrics[MAX_GRADIENT] = tally->max_gradient;
+    if (tally->min_gap < INFINITY) metrics[MIN_GAP] = tally->min_gap;
+    metrics[MESSAGES_SENT] = (double)tally->sent;
+    metrics[MESSAGES_EVICTED] = (double)tally->evicted;
+    metrics[TIMEOUTS] = (double)tally->timeouts;
+    metrics[ALL_WAITING_STEPS] = (double)s->all_waiting_steps;
+    if (tally->partner_beliefs)
+        metrics[MEAN_BELIEF_AGE] =
+            (double)tally->partner_belief_age / (double)tally->partner_beliefs * s->p->dt;
+    for (int i = 0; i < STATES && s->step > 0; i++)
+        metrics[SHARE + i] = (double)tally->in_state[i] / (steps * (double)s->agents);
+}
+
+static void show_lengths(mbot_viewer *viewer, const char *name, const double *data, size_t count,
+                         uint32_t flags)
+{
+    mbot_show(viewer, .name = name, .unit = "m", .data = (void *)data, .count = count,
+              .flags = flags);
+}
+
+void swarm_show(void *state, mbot_viewer *viewer)
+{
+    swarm *s = state;
+    const mbot_swarm_scene *scene = &s->scene;
+    show_lengths(viewer, "x", s->x, s->agents, 0);
+    show_lengths(viewer, "y", s->y, s->agents, 0);
+    mbot_show(viewer, .name = "state", .unit = "", .data = s->state, .count = s->agents,
+              .element = MBOT_U8, .labels = swarm_state_names);
+    show_lengths(viewer, "goal_x", scene->goal_x, s->agents, MBOT_CONSTANT);
+    show_lengths(viewer, "goal_y", scene->goal_y, s->agents, MBOT_CONSTANT);
+    if (!scene->obstacles) return;
+    const uint32_t scenery = MBOT_CONSTANT | MBOT_DERIVED;
+    show_lengths(viewer, "obstacle_x", scene->obstacle_x, scene->obstacles, scenery);
+    show_lengths(viewer, "obstacle_y", scene->obstacle_y, scene->obstacles, scenery);
+    show_lengths(viewer, "obstacle_radius", scene->obstacle_radius, scene->obstacles, scenery);
+}
