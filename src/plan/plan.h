@@ -6,12 +6,20 @@
 
 #include "base/memory.h"
 
+/* Has loading open `to` wherever it would open `from`. Relative paths inside the file are still
+ * taken from the folder of `from`. */
+typedef struct {
+    const char *from, *to;
+} plan_redirection;
+
 /* What the user gave. Any of it may be NULL; the command line wins over the file. */
 typedef struct {
     const char *experiment; /* path */
     const char *model, *replicates, *seeds;
     const char *const *assignments; /* name=value[,value...] */
     size_t assignment_count;
+    const plan_redirection *redirections;
+    size_t redirection_count;
 } plan_request;
 
 /* A line of the `slurm:` section, which this room passes on without judging it. */
@@ -23,6 +31,16 @@ typedef struct {
 } plan_setting;
 typedef LIST(plan_setting) plan_settings;
 
+typedef enum { PLAN_EXPERIMENT, PLAN_PLUGIN, PLAN_POINTS, PLAN_INPUT } plan_file_kind;
+
+/* A file that loading read. Each path is listed once, under its first use. */
+typedef struct {
+    plan_file_kind kind;
+    char *path;   /* what a redirection's `from` must be */
+    char *opened; /* the same, unless it was redirected */
+} plan_file;
+typedef LIST(plan_file) plan_files;
+
 typedef struct plan plan;
 
 typedef struct {
@@ -33,9 +51,10 @@ typedef struct {
     bool may_repeat;       /* too many samples to look for repeats: the counts are upper bounds */
     const bool *swept;     /* per parameter: whether it takes more than one value */
     double run_timeout;    /* s; 0 for none */
-    const int *series;     /* the metrics to record */
-    size_t series_count, samples;
+    const int *series;     /* the metrics to record, in the model's order */
+    size_t series_count, samples; /* both 0 if nothing is recorded */
     plan_settings slurm;
+    plan_files files;
 } plan_facts;
 
 /* Refuses all that can be seen without visiting every point. */

@@ -1,0 +1,103 @@
+/* What the files of this room share. A plan is its method's rows, each crossed with a grid. */
+#ifndef MBOT_PLAN_EXPERIMENT_H
+#define MBOT_PLAN_EXPERIMENT_H
+
+#include "plan/axis.h"
+#include "plan/plan.h"
+
+#define MAX_RUNS UINT64_C(1000000000000000000)
+
+typedef LIST(seed_range) seed_list;
+typedef LIST(axis) axis_list;
+
+/* To add a method, fill in one of these and name it in method.c. */
+typedef struct {
+    const char *name;
+    const char *const *keys; /* its own top-level keys; ends with NULL */
+    bool takes_spans;        /* whether {min, max} is a span, not the integers between */
+
+    /* The rest is optional. */
+
+    /* Sets `rows` and `design`, and moves the axes that it uses from `grid` to `sampled`. */
+    bool (*load)(plan *self, mbot_error *error);
+    /* Writes the parameters that the row decides. */
+    void (*fill)(const plan *self, uint64_t row, mbot_value *values);
+    /* Gives the point the row's own seeds, if it has any. */
+    void (*seeds)(const plan *self, uint64_t row, plan_point *point);
+    /* The line of a file that the row came from. */
+    node (*origin)(const plan *self, uint64_t row);
+    void (*free)(void *design);
+} plan_method;
+
+extern const plan_method plan_random_method, plan_lhs_method, plan_sobol_method, plan_table_method;
+
+struct plan {
+    plan_facts facts;
+    const plan_request *request; /* only while loading */
+    document nodes;
+    node root;                   /* an empty map if there is no file */
+    const char *folder;          /* of the file */
+    LIST(int64_t) input_of_file; /* beside facts.files; 0 unless it was loaded as an input */
+
+    const node *given[MBOT_MAX_PARAMETERS]; /* where each parameter was set, or NULL */
+    mbot_value fixed[MBOT_MAX_PARAMETERS];
+    bool swept[MBOT_MAX_PARAMETERS];
+    axis_list grid, sampled;
+    uint64_t grid_points;
+
+    seed_list seeds;
+    const node *seeds_given; /* or NULL */
+
+    const plan_method *method;
+    void *design;
+    uint64_t rows;
+    uint64_t row_runs;           /* the sum of the rows' own seeds; 0 if they have none */
+    LIST(uint64_t) extreme_rows; /* those that a partial check must not miss */
+
+    int series[MBOT_MAX_METRICS];
+};
+
+static inline const mbot_parameter *parameter_row(const plan *self, int parameter)
+{
+    return &mbot_describe(self->facts.simulator)->model->parameters[parameter];
+}
+
+static inline size_t parameter_count(const plan *self)
+{
+    return mbot_describe(self->facts.simulator)->parameters;
+}
+
+/* The steps of loading, in order. */
+bool plan_read_method(plan *self, mbot_error *error);
+bool plan_read_parameters(plan *self, mbot_error *error);
+bool plan_read_seeds(plan *self, mbot_error *error);
+bool plan_read_settings(plan *self, mbot_error *error);
+
+/* Lists the file `name`, as seen from `folder`. Valid until the next call. */
+const plan_file *plan_use_file(plan *self, plan_file_kind kind, const char *folder,
+                               const char *name);
+
+/* Like mbot_value_parse, but a file is listed, may be redirected, and is read once. */
+bool plan_parse_value(plan *self, int parameter, const char *text, const char *folder,
+                      mbot_value *value, mbot_error *error);
+
+/* Reads any of the ways to give a parameter. The axis has its parameter, type and origin. */
+bool plan_read_axis(plan *self, axis *result, mbot_error *error);
+
+/* Sorts the ranges and joins those that touch. Returns how many are left. */
+size_t seeds_join(seed_range *ranges, size_t count);
+/* At most UINT64_MAX. */
+uint64_t seeds_count(const seed_range *ranges, size_t count);
+
+/* The point with this number in the cursor's order. */
+void plan_fill_point(const plan *self, uint64_t number, mbot_value *values);
+
+/* 64 random bits. */
+static inline uint64_t plan_random(uint64_t key, uint64_t stream, uint64_t index)
+{
+    mbot_bits bits = mbot_philox(key, (mbot_bits){{(uint32_t)index, (uint32_t)(index >> 32),
+                                                   (uint32_t)stream, (uint32_t)(stream >> 32)}});
+    return (uint64_t)bits.word[0] << 32 | bits.word[1];
+}
+
+#endif

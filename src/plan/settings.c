@@ -1,0 +1,85 @@
+/* The keys that do not change which runs there are: run_timeout, record and slurm. */
+#include "plan/experiment.h"
+
+#include "base/text.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+enum { DEFAULT_SAMPLES = 100, MAX_RECORDED = 100000 };
+
+static bool read_timeout(plan *self, const node *given, mbot_error *error)
+{
+    return node_expect(given, given->key, NODE_TEXT, error) &&
+           (mbot_parse_duration(given->text, &self->facts.run_timeout, error) ||
+            node_blame(given, given->key, error));
+}
+
+static bool read_series(plan *self, const node *given, mbot_error *error)
+{
+    const mbot_description *about = mbot_describe(self->facts.simulator);
+    const char *names[MBOT_MAX_METRICS];
+    bool wanted[MBOT_MAX_METRICS] = {false};
+    for (size_t i = 0; i < about->metrics; i++) names[i] = about->model->metrics[i].name;
+    size_t count;
+    const node *texts = node_texts(given, "record: series", &count, error);
+    if (!texts) return false;
+    for (size_t i = 0; i < count; i++) {
+        size_t metric = 0;
+        while (metric < about->metrics && strcmp(names[metric], texts[i].text) != 0) metric++;
+        if (metric == about->metrics) {
+            mbot_refuse_name(error, "metric", texts[i].text, names, about->metrics);
+            return node_blame(&texts[i], "record: series", error);
+        }
+        wanted[metric] = true;
+    }
+    for (size_t i = 0; i < about->metrics; i++)
+        if (wanted[i]) self->series[self->facts.series_count++] = (int)i;
+    return true;
+}
+
+static bool read_record(plan *self, const node *given, mbot_error *error)
+{
+    static const char *const keys[] = {"series", "samples", NULL};
+    if (!node_expect_keys(given, "record", keys, error)) return false;
+    const node *series = node_find(given, "series"), *samples = node_find(given, "samples");
+    if (!series) return node_refuse(given, "record", error, "it needs series, a list of metrics");
+    if (!read_series(self, series, error)) return false;
+    uint64_t count = DEFAULT_SAMPLES;
+    if (samples && !node_unsigned(samples, "record: samples", 2, MAX_RECORDED, &count, error))
+        return false;
+    self->facts.samples = count;
+    return count * self->facts.series_count <= MAX_RECORDED ||
+           node_refuse(samples ? samples : given, "record: samples", error,
+                       "%zu series of %" PRIu64 " samples are above the limit of %d values a run",
+                       self->facts.series_count, count, MAX_RECORDED);
+}
+
+static bool read_slurm(plan *self, const node *given, mbot_error *error)
+{
+    if (!node_expect(given, "slurm", NODE_MAP, error)) return false;
+    for (size_t i = 0; i < given->count; i++) {
+        const node *item = &given->items[i];
+        const char *label = document_keep(&self->nodes, mbot_format("slurm: %s", item->key));
+        size_t count;
+        const node *texts = node_texts(item, label, &count, error);
+        if (!texts) return false;
+        plan_setting setting = {.key = mbot_copy_text(item->key),
+                                .is_list = item->kind == NODE_LIST,
+                                .place = node_place(item)};
+        for (size_t j = 0; j < count; j++)
+            LIST_PUSH(&setting.values, mbot_copy_text(texts[j].text));
+        LIST_PUSH(&self->facts.slurm, setting);
+    }
+    return true;
+}
+
+bool plan_read_settings(plan *self, mbot_error *error)
+{
+    const node *timeout = node_find(&self->root, "run_timeout");
+    const node *record = node_find(&self->root, "record");
+    const node *slurm = node_find(&self->root, "slurm");
+    return (!timeout || read_timeout(self, timeout, error)) &&
+           (!record || read_record(self, record, error)) &&
+           (!slurm || read_slurm(self, slurm, error));
+}
