@@ -1,0 +1,79 @@
+"""A consistent view of an output and its unmerged segments, while a sweep changes both."""
+
+import io
+import os
+import re
+import warnings
+import zlib
+from collections.abc import Callable
+from pathlib import Path
+from typing import TypeVar
+
+import h5py
+
+from mbot._errors import InputError, ResultsWarning
+
+FORMAT = 1
+SEGMENT_NAME = re.compile(r".*-([0-9a-fA-F]{8})\.h5")
+ATTEMPTS = 1000
+
+T = TypeVar("T")
+
+
+def read_all(path: Path, read: Callable[[h5py.File], T]) -> list[T]:
+    """Applies `read` to the output, if it exists yet, and then to each sound segment."""
+    try:
+        # A merge publishes the output before it removes segments. So with the segments in hand
+        # first, a run is at worst seen twice, and never missed.
+        images = _segment_images(Path(f"{path}.parts"))
+        parts = [_read_one(path, path, read)] if path.exists() else []
+    except OSError as error:
+        raise InputError(f"{error.filename}: {error.strerror}") from error
+    for segment, image in images.items():
+        if f"{zlib.crc32(image):08x}" == segment.stem[-8:].lower():
+            parts.append(_read_one(segment, io.BytesIO(image), read))
+        else:
+            message = f"{segment} is damaged and was skipped; `mbot run` redoes its runs"
+            warnings.warn(message, ResultsWarning, stacklevel=4)
+    if not parts:
+        started = os.path.isdir(f"{path}.parts")
+        raise InputError(f"{path}: {'no run is stored yet' if started else 'no such file'}")
+    return parts
+
+
+def _list_segments(folder: Path) -> list[str]:
+    try:
+        return sorted(name for name in os.listdir(folder) if SEGMENT_NAME.fullmatch(name))
+    except FileNotFoundError:
+        return []
+
+
+def _segment_images(folder: Path) -> dict[Path, bytes]:
+    for _ in range(ATTEMPTS):
+        # One listing can miss both a compacted segment and the ones that it replaces.
+        names = _list_segments(folder)
+        if names != _list_segments(folder):
+            continue
+        try:
+            return {folder / name: (folder / name).read_bytes() for name in names}
+        except FileNotFoundError:
+            continue
+    raise InputError(f"{folder}: segments keep vanishing before they can be read")
+
+
+def _read_one(name: Path, source: Path | io.BytesIO, read: Callable[[h5py.File], T]) -> T:
+    try:
+        with h5py.File(source, "r", locking=False) as file:
+            if "format" not in file.attrs or "runs" not in file:
+                raise InputError(f"{name} is not an mbot results file")
+            if file.attrs["format"] > FORMAT:
+                raise InputError(
+                    f"{name} has format {file.attrs['format']}, and this release reads up to "
+                    f"{FORMAT}; upgrade the mbot package"
+                )
+            return read(file)
+    except InputError:
+        raise
+    except (OSError, KeyError, ValueError, TypeError, RuntimeError) as error:
+        cause = os.strerror(error.errno) if isinstance(error, OSError) and error.errno else error
+        raise InputError(f"{name} cannot be read as an mbot results file: {cause}") from error
