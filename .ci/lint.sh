@@ -1,0 +1,38 @@
+#!/usr/bin/env bash
+# Runs every linter, and fails if any of them objects. clang-tidy needs a configured build/.
+set -uo pipefail
+cd "$(dirname "$(readlink -f "${BASH_SOURCE[0]}")")/.." || exit
+
+failed=()
+check() {
+    echo "== $1"
+    "${@:2}" || failed+=("$1")
+}
+
+# sources PATTERN: our own files. The baselines are peers' code, and stay as they came.
+sources() {
+    find . \( -path './build*' -o -name .venv -o -name .git -o -name baselines \) -prune \
+        -o -type f -name "$1" -print0
+}
+
+format_c() { sources '*.[ch]' | xargs -0 clang-format --dry-run --Werror; }
+check_shell() { sources '*.sh' | xargs -0 shellcheck .ci/run; }
+
+tidy_c() {
+    .venv/bin/python -c '
+import json, sys
+print(*sorted({entry["file"] for entry in json.load(sys.stdin)}), sep="\0", end="")
+' <build/compile_commands.json | xargs -0 -n 1 -P "$(nproc)" clang-tidy -p build --quiet 2>&1 |
+        sed '/^[0-9]* warnings\{0,1\} generated\.$/d'
+}
+
+check clang-format format_c
+check shellcheck check_shell
+check "ruff check" .venv/bin/python -m ruff check
+check "ruff format" .venv/bin/python -m ruff format --check
+check mypy .venv/bin/python -m mypy
+check clang-tidy tidy_c
+if ((${#failed[@]})); then
+    printf 'failed: %s\n' "${failed[@]}" >&2
+    exit 1
+fi

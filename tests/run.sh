@@ -1,0 +1,20 @@
+#!/usr/bin/env bash
+# Sets up, builds and runs every test.
+#
+#   [MBOT_WERROR=ON] tests/run.sh [PYTEST_OPTION...]
+set -euo pipefail
+cd "$(dirname "$(readlink -f "${BASH_SOURCE[0]}")")/.."
+
+# build_and_test FOLDER [CMAKE_OPTION...]
+build_and_test() {
+    cmake -S . -B "$1" --log-level=WARNING -DCMAKE_RULE_MESSAGES=OFF \
+        -DMBOT_TESTS=ON -DMBOT_WERROR="${MBOT_WERROR:-OFF}" "${@:2}"
+    cmake --build "$1" --parallel "$(nproc)"
+    (cd "$1" && ctest --parallel "$(nproc)" --output-on-failure --no-tests=error)
+}
+
+experiments/setup.sh test
+build_and_test build
+# A second compiler, with the widest kernels runnable on any processor, must give the same bits.
+CC=clang build_and_test build/clang -DMBOT_EMULATE_AVX512=ON
+.venv/bin/python -m pytest "$@"
