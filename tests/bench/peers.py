@@ -1,0 +1,14 @@
+"""Builds the plain programs in baselines/, which the product is checked and timed against."""
+
+import subprocess
+from pathlib import Path
+
+BASELINES = Path(__file__).resolve().parent / "baselines"
+
+
+def build_swarm_plain(folder: Path) -> Path:
+    """Compiles swarm_plain.c into `folder`, with the command that its header gives."""
+    source, program = BASELINES / "swarm_plain.c", folder / "swarm_plain"
+    flags, libraries = ["-O3", "-march=native"], ["-lgsl", "-lgslcblas", "-lm"]
+    subprocess.run(["cc", *flags, str(source), "-o", str(program), *libraries], check=True)
+    return program
