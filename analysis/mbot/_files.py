@@ -7,7 +7,7 @@ import warnings
 import zlib
 from collections.abc import Callable
 from pathlib import Path
-from typing import TypeVar
+from typing import BinaryIO, TypeVar
 
 import h5py
 
@@ -26,7 +26,7 @@ def read_all(path: Path, read: Callable[[h5py.File], T]) -> list[T]:
         # A merge publishes the output before it removes segments. So with the segments in hand
         # first, a run is at worst seen twice, and never missed.
         images = _segment_images(Path(f"{path}.parts"))
-        parts = [_read_one(path, path, read)] if path.exists() else []
+        parts = _read_output(path, read)
     except OSError as error:
         raise InputError(f"{error.filename}: {error.strerror}") from error
     for segment, image in images.items():
@@ -61,9 +61,19 @@ def _segment_images(folder: Path) -> dict[Path, bytes]:
     raise InputError(f"{folder}: segments keep vanishing before they can be read")
 
 
-def _read_one(name: Path, source: Path | io.BytesIO, read: Callable[[h5py.File], T]) -> T:
+def _read_output(path: Path, read: Callable[[h5py.File], T]) -> list[T]:
+    # Through a Python file, HDF5 takes no lock. Its `locking=False` would fail whenever the
+    # caller also had the file open in h5py or xarray.
     try:
-        with h5py.File(source, "r", locking=False) as file:
+        with path.open("rb") as stream:
+            return [_read_one(path, stream, read)]
+    except FileNotFoundError:
+        return []
+
+
+def _read_one(name: Path, source: BinaryIO, read: Callable[[h5py.File], T]) -> T:
+    try:
+        with h5py.File(source, "r") as file:
             if "format" not in file.attrs or "runs" not in file:
                 raise InputError(f"{name} is not an mbot results file")
             if file.attrs["format"] > FORMAT:
@@ -75,5 +85,4 @@ def _read_one(name: Path, source: Path | io.BytesIO, read: Callable[[h5py.File],
     except InputError:
         raise
     except (OSError, KeyError, ValueError, TypeError, RuntimeError) as error:
-        cause = os.strerror(error.errno) if isinstance(error, OSError) and error.errno else error
-        raise InputError(f"{name} cannot be read as an mbot results file: {cause}") from error
+        raise InputError(f"{name} cannot be read as an mbot results file: {error}") from error

@@ -43,12 +43,13 @@ def load_series(path: str | os.PathLike[str]) -> pd.DataFrame:
     parts = read_all(Path(path), _read_series)
     runs = Runs([part for part, _, _ in parts])
     units = {name: unit for _, _, each in parts for name, unit in each.items()}
-    if not units:
-        raise InputError(f"{path} holds no series; an experiment asks for them with `record:`")
     filled = [series for part, series, _ in parts if part.rows] or [parts[0][1]]
     if len({tuple((name, a.shape[1]) for name, a in each.items()) for each in filled}) > 1:
         raise InputError(f"{path} and its segments record different series")
-    tables = {name: np.concatenate([each[name] for each in filled])[runs.order] for name in units}
+    names = list(filled[0])
+    if not names:
+        raise InputError(f"{path} holds no series; an experiment asks for them with `record:`")
+    tables = {name: np.concatenate([each[name] for each in filled])[runs.order] for name in names}
     sampled = ~np.isnan(tables["time"])
     ids = _column(runs, "run_id").repeat(sampled.sum(axis=1))
     samples = {name: table[sampled] for name, table in tables.items()}

@@ -91,6 +91,11 @@ def test_columns_come_as_asked(out):
         load(out, ["outcom"])
 
 
+def test_the_caller_may_have_the_file_open_too(out):
+    with h5py.File(write(out, [(1, 1)])):
+        assert seeds(out) == [1]
+
+
 def test_a_file_with_no_runs_is_an_empty_table(out):
     segment(out, [], dt=parameter([]))
     assert load(out).empty
