@@ -71,7 +71,7 @@ typedef struct {
     size_t count;
 } mbot_radio_links;
 
-/* Fills in the moments, several at a time. */
+/* Fills in the moments, several at a time. Ids are below 2^31. */
 void mbot_radio_listen(const mbot_radio *radio, uint32_t receiver, mbot_radio_links *links);
 
 #endif

@@ -1,5 +1,5 @@
 /* The swarm model's declaration: its parameters and outcomes, and what it makes of a point. */
-#include "swarm.h"
+#include "batch.h"
 
 const char *const swarm_state_names[] = {
     "idle", "moving", "communicating", "waiting_for_reply", "task_completed", NULL};
@@ -124,4 +124,6 @@ const mbot_model mbot_swarm_model = {
     .check = check,
     .advise = advise,
     .team_size = swarm_team_size,
+    .batch_key = swarm_batch_key,
+    .run_batch = swarm_run_batch,
 };

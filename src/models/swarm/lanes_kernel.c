@@ -1,0 +1,200 @@
+/* Moving runs into lanes and out again. A lane is refilled as soon as its run ends. */
+#include "lanes.h"
+
+static int32_t bounded(int64_t steps) { return steps < FOREVER ? (int32_t)steps : FOREVER; }
+
+static void load_timing(lane_parameters *to, int lane, const swarm_timing *timing)
+{
+    to->cooldown[lane] = bounded(timing->cooldown);
+    to->reply_timeout[lane] = bounded(timing->reply_timeout);
+    to->belief_timeout[lane] = bounded(timing->belief_timeout);
+    to->delay[lane] = bounded(timing->delay);
+    to->hold[lane] = bounded(timing->hold);
+    to->steps[lane] = bounded(timing->steps);
+    to->window_start[lane] = bounded(timing->window_start);
+}
+
+static void load_parameters(lane_parameters *to, int lane, const swarm *run)
+{
+    const swarm_parameters *p = run->p;
+    load_timing(to, lane, &run->timing);
+    to->relay_below[lane] = p->ttl > 1 ? FIRST_HAND + ((int32_t)p->ttl - 1) * HOP : 0;
+    to->inbox_bits[lane] = 8 * (int32_t)p->inbox;
+    to->spacing_on[lane] = -spacing_is_on(&run->scene);
+    to->consensus_on[lane] = -(p->w_consensus != 0);
+    MBOT_LANE(to->inbox_mask, lane) = (UINT64_C(1) << 8 * p->inbox) - 1;
+    MBOT_LANE(to->twice_target, lane) = 2 * p->w_target;
+    MBOT_LANE(to->twice_spacing, lane) = 2 * p->w_spacing;
+    MBOT_LANE(to->twice_consensus, lane) = 2 * p->w_consensus;
+    MBOT_LANE(to->spacing, lane) = p->spacing;
+    MBOT_LANE(to->gain, lane) = p->gain;
+    MBOT_LANE(to->dt, lane) = p->dt;
+    MBOT_LANE(to->tolerance, lane) = p->tolerance;
+    MBOT_LANE(to->escape_squared, lane) = run->escape_squared;
+    MBOT_LANE(to->inverse_range_squared, lane) = run->inverse_range_squared;
+}
+
+static void load_agent(lanes *b, int lane, const swarm *run, int i)
+{
+    lane_agent *agent = &b->team[i];
+    lane_point *at = &positions_at(b, 1)[i];
+    MBOT_LANE(at->x, lane) = run->x[i];
+    MBOT_LANE(at->y, lane) = run->y[i];
+    MBOT_LANE(agent->goal.x, lane) = run->scene.goal_x[i];
+    MBOT_LANE(agent->goal.y, lane) = run->scene.goal_y[i];
+    MBOT_LANE(agent->max_speed, lane) = run->team[i].max_speed;
+    MBOT_LANE(agent->path, lane) = 0;
+    agent->state[lane] = IDLE;
+    agent->linked[lane] = agent->answered[lane] = 0;
+    agent->may_ask_at[lane] = bounded(run->team[i].asked + run->timing.cooldown);
+    agent->calm_since[lane] = NOT_CALM;
+    for (int age = 0; age < b->ages; age++) agent->known[age][lane] = (int32_t)(1U << i);
+    for (int j = 0; j < b->agents; j++) b->beliefs[i * b->agents + j].sent[lane] = -2 * FOREVER;
+}
+
+static void clear_tally(lane_tally *tally, int lane)
+{
+    for (int state = 0; state < STATES; state++) tally->in_state[state][lane] = 0;
+    tally->unfinished[lane] = tally->linked[lane] = tally->sent[lane] = tally->evicted[lane] = 0;
+    tally->timeouts[lane] = tally->all_waiting[lane] = tally->partner_beliefs[lane] = 0;
+    MBOT_LANE(tally->partner_belief_age, lane) = 0;
+    MBOT_LANE(tally->max_gradient, lane) = 0;
+}
+
+static void load(lanes *b, int lane, swarm *run)
+{
+    b->runs[lane] = run;
+    b->live[lane] = -1;
+    b->step[lane] = 0;
+    if (run->p->inbox > b->largest_inbox) b->largest_inbox = (int)run->p->inbox;
+    load_parameters(&b->p, lane, run);
+    clear_tally(&b->tally, lane);
+    mbot_seed_lane(&b->seeds, lane, run->context->seed);
+    for (int i = 0; i < b->agents; i++) load_agent(b, lane, run, i);
+    if (run->timing.window_start == 0) swarm_open_window(run);
+}
+
+static void store_tally(const lane_tally *from, int lane, swarm *run)
+{
+    swarm_tally *to = &run->tally;
+    for (int state = 0; state < STATES; state++) to->in_state[state] = from->in_state[state][lane];
+    to->unfinished = from->unfinished[lane];
+    to->linked = from->linked[lane];
+    to->sent = from->sent[lane];
+    to->evicted = from->evicted[lane];
+    to->timeouts = from->timeouts[lane];
+    to->partner_beliefs = from->partner_beliefs[lane];
+    to->partner_belief_age = MBOT_LANE(from->partner_belief_age, lane);
+    to->max_gradient = MBOT_LANE(from->max_gradient, lane);
+    run->all_waiting_steps = from->all_waiting[lane];
+}
+
+/* Copies back what outcomes, metrics and the digest read. */
+static void store(const lanes *b, int lane, swarm *run)
+{
+    const lane_point *at = positions_at(b, 1);
+    run->step = b->step[lane];
+    run->tally.escaped = b->escaped[lane] != 0;
+    store_tally(&b->tally, lane, run);
+    for (int i = 0; i < b->agents; i++) {
+        run->x[i] = MBOT_LANE(at[i].x, lane);
+        run->y[i] = MBOT_LANE(at[i].y, lane);
+        run->state[i] = (uint8_t)b->team[i].state[lane];
+        run->team[i].path = MBOT_LANE(b->team[i].path, lane);
+    }
+}
+
+/* An empty lane is stepped with the rest, as a team that is done and silent. */
+static void vacate(lanes *b, int lane)
+{
+    b->runs[lane] = NULL;
+    b->live[lane] = b->p.consensus_on[lane] = 0;
+    for (lane_agent *agent = b->team; agent < b->team + b->agents; agent++) {
+        agent->state[lane] = TASK_COMPLETED;
+        agent->inbox_older[lane] = agent->inbox_newer[lane] = 0;
+    }
+}
+
+static bool make_room_for_delay(lanes *b, mbot_arena *arena, const swarm *run)
+{
+    if (run->timing.delay == 0 || b->moves) return true;
+    b->moves = mbot_arena_take(arena, BATCH_DELAY * run->agents, sizeof *b->moves);
+    return b->moves;
+}
+
+static void admit(lanes *b, mbot_feed *feed, int lane, swarm *run)
+{
+    if (b && make_room_for_delay(b, feed->arena, run))
+        load(b, lane, run);
+    else
+        swarm_run_alone(feed, run);
+}
+
+static void refill(lanes *b, mbot_feed *feed)
+{
+    for (int lane = 0; lane < MBOT_LANES; lane++) {
+        while (!b || !b->runs[lane]) {
+            swarm *run = feed->take(feed);
+            if (!run) return;
+            admit(b, feed, lane, run);
+        }
+    }
+}
+
+/* Steps until some runs end or open their windows, and returns their lanes. */
+static mbot_vi advance(lanes *b)
+{
+    mbot_vi due;
+    do {
+        MBOT_KERNEL(swarm_lanes_read)(b);
+        MBOT_KERNEL(swarm_lanes_drive)(b);
+        MBOT_KERNEL(swarm_lanes_speak)(b);
+        MBOT_KERNEL(swarm_lanes_deliver)(b);
+        b->tick++;
+        b->step -= b->live;
+        due = b->live & (b->escaped | b->all_completed | (b->step == b->p.steps) |
+                         (b->step == b->p.window_start));
+    } while (!mbot_any(due));
+    return due;
+}
+
+static void attend(lanes *b, mbot_feed *feed, int lane)
+{
+    swarm *run = b->runs[lane];
+    store(b, lane, run);
+    if (swarm_conclude(run, b->all_completed[lane]) == MBOT_RUNNING) {
+        swarm_open_window(run);
+        return;
+    }
+    vacate(b, lane);
+    feed->finish(feed, run, run->outcome);
+}
+
+/* NULL without the memory; the runs are then stepped alone. */
+static lanes *new_lanes(mbot_arena *arena, const swarm *first)
+{
+    lanes *b = mbot_arena_take(arena, 1, sizeof *b);
+    if (!b) return NULL;
+    size_t n = first->agents;
+    b->agents = (int)n;
+    b->ages = first->p->ttl > SHORT_TTL ? BATCH_TTL : SHORT_TTL;
+    b->slots = b->ages == SHORT_TTL ? 4 : 8;
+    b->team = mbot_arena_take(arena, n, sizeof *b->team);
+    b->positions = mbot_arena_take(arena, b->slots * n, sizeof *b->positions);
+    b->beliefs = mbot_arena_take(arena, n * n, sizeof *b->beliefs);
+    b->fading = mbot_arena_take(arena, n * (n - 1) / 2, sizeof *b->fading);
+    if (mbot_arena_failed(arena)) return NULL;
+    for (int lane = 0; lane < MBOT_LANES; lane++) vacate(b, lane);
+    return b;
+}
+
+void MBOT_KERNEL(swarm_run_lanes)(mbot_feed *feed, swarm *first)
+{
+    lanes *b = new_lanes(feed->arena, first);
+    admit(b, feed, 0, first);
+    for (refill(b, feed); b && mbot_any(b->live); refill(b, feed)) {
+        mbot_vi due = advance(b);
+        for (int lane = 0; lane < MBOT_LANES; lane++)
+            if (due[lane]) attend(b, feed, lane);
+    }
+}

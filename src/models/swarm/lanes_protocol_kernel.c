@@ -1,0 +1,124 @@
+/* In lanes: reading inboxes, changing state and building frames. agent.c is the plain form. */
+#include "lanes.h"
+
+typedef struct {
+    mbot_vi known[BATCH_TTL], news, owes_reply;
+} reading;
+
+typedef struct {
+    mbot_vi messages, bits;
+} queue;
+
+/* Adds a message in the lanes of the mask. */
+MBOT_INLINE void enqueue(queue *to, mbot_vi mask, mbot_vi message)
+{
+    mbot_vi bits = mask & 8;
+    to->messages = (mbot_vi)((mbot_vu)to->messages << (mbot_vu)bits) | (mask & message);
+    to->bits += bits;
+}
+
+MBOT_INLINE void read_message(reading *r, queue *relays, mbot_vi message, mbot_vi relay_below,
+                              int ages)
+{
+    mbot_vi origin = message & (HOP - 1);
+    mbot_vi bit = (mbot_vi)((mbot_vu)mbot_min(message, mbot_all(1)) << (mbot_vu)origin), news = {0};
+#pragma GCC unroll 6
+    for (int a = 0; a < ages; a++) {
+        mbot_vi young = a == ages - 1 ? bit : bit & (message < FIRST_HAND + (a + 1) * HOP);
+        news |= young & ~r->known[a];
+        r->known[a] |= young;
+    }
+    r->news |= news;
+    r->owes_reply |= message - origin == REQUEST;
+    mbot_vi relayed = mbot_max(message, origin + FIRST_HAND) + HOP;
+    enqueue(relays, ~(news == 0) & (message < relay_below), relayed);
+}
+
+MBOT_INLINE void read_inbox(const lanes *b, lane_agent *agent, int self, int ages)
+{
+    reading r = {.known = {mbot_all((int32_t)(1U << self))}};
+    queue older = {0}, newer = {0};
+    for (int a = 1; a < ages; a++) r.known[a] = agent->known[a - 1];
+    if (mbot_any(agent->inbox_newer)) {
+        for (int m = b->largest_inbox - 4; m >= 0; m--)
+            read_message(&r, &older, agent->inbox_older >> 8 * m & 0xFF, b->p.relay_below, ages);
+#pragma GCC unroll 3
+        for (int m = 2; m >= 0; m--)
+            read_message(&r, &newer, agent->inbox_newer >> 8 * m & 0xFF, b->p.relay_below, ages);
+    }
+    for (int a = 0; a < ages; a++) agent->known[a] = r.known[a];
+    agent->answered |= r.news != 0;
+    agent->owes_reply = r.owes_reply;
+    agent->relays_older = older.messages, agent->older_bits = older.bits;
+    agent->relays_newer = newer.messages, agent->newer_bits = newer.bits;
+}
+
+MBOT_INLINE void change_state(lanes *b, lane_agent *agent)
+{
+    mbot_vi state = agent->state, waiting = state == WAITING_FOR_REPLY;
+    mbot_vi asks = (state < COMMUNICATING) & ~(agent->may_ask_at > b->step);
+    mbot_vi moves = waiting & agent->answered;
+    mbot_vi gives_up = waiting & ~(agent->answered | (agent->gives_up_at > b->step));
+    state -= state == COMMUNICATING; /* on to waiting */
+    state = mbot_select(asks, mbot_all(COMMUNICATING), state);
+    state = mbot_select(moves, mbot_all(MOVING), state);
+    agent->state = state & ~gives_up; /* idle */
+    agent->linked = (agent->linked | moves) & ~gives_up;
+    agent->calm_since |= gives_up; /* not calm */
+    agent->unfinished = state < TASK_COMPLETED;
+    agent->deciding = agent->unfinished & agent->linked;
+    b->tally.timeouts -= (mbot_vu)gives_up;
+    b->tally.unfinished -= (mbot_vu)agent->unfinished;
+    b->tally.linked -= (mbot_vu)agent->deciding;
+}
+
+_Static_assert(IDLE == 0 && MOVING == 1 && WAITING_FOR_REPLY == COMMUNICATING + 1 && NOT_CALM == -1,
+               "change_state does arithmetic on these");
+
+void MBOT_KERNEL(swarm_lanes_read)(lanes *b)
+{
+    for (int i = 0; i < b->agents; i++) {
+        if (b->ages == SHORT_TTL)
+            read_inbox(b, &b->team[i], i, SHORT_TTL);
+        else
+            read_inbox(b, &b->team[i], i, BATCH_TTL);
+        change_state(b, &b->team[i]);
+    }
+}
+
+/* Returns its length in bits. The first of eight messages is left out: no inbox could keep it. */
+MBOT_INLINE mbot_vi build_frame(lanes *b, lane_agent *agent, int self)
+{
+    mbot_vi asks = agent->state == COMMUNICATING;
+    agent->may_ask_at = mbot_select(asks, b->step + b->p.cooldown, agent->may_ask_at);
+    agent->gives_up_at = mbot_select(asks, b->step + b->p.reply_timeout, agent->gives_up_at);
+    agent->answered &= ~asks;
+    queue newer = {agent->relays_newer, agent->newer_bits};
+    enqueue(&newer, asks | agent->owes_reply, FIRST_HAND + self - (asks & (FIRST_HAND - REQUEST)));
+    mbot_vi bits = agent->older_bits + newer.bits;
+    EACH_HALF(h)
+    {
+        mbot_vl messages = mbot_half(agent->relays_older, h) << mbot_half(newer.bits, h) |
+                           mbot_half(newer.messages, h);
+        b->frames[h][self + 1] = (messages & ((UINT64_C(1) << FRAME_LENGTH_AT) - 1)) |
+                                 mbot_half(bits, h) << FRAME_LENGTH_AT;
+    }
+    return b->frame_bits[self] = bits;
+}
+
+void MBOT_KERNEL(swarm_lanes_speak)(lanes *b)
+{
+    enum { FIELD = 6 }; /* bits of the census for each state */
+    mbot_vi census = {0}, bits = {0}, in_state[STATES];
+    for (int i = 0; i < b->agents; i++) {
+        bits += build_frame(b, &b->team[i], i);
+        census += mbot_all(1) << b->team[i].state * FIELD;
+    }
+    for (int state = 0; state < STATES; state++) {
+        in_state[state] = census >> state * FIELD & ((1 << FIELD) - 1);
+        b->tally.in_state[state] += (mbot_vu)in_state[state];
+    }
+    b->tally.sent += (mbot_vu)bits / 8;
+    b->tally.all_waiting -= (mbot_vu)(in_state[WAITING_FOR_REPLY] == b->agents);
+    b->all_completed = in_state[TASK_COMPLETED] == b->agents;
+}
