@@ -8,9 +8,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
-from matplotlib.collections import PolyCollection
+from matplotlib.collections import PathCollection
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch
+from matplotlib.path import Path
 from matplotlib.ticker import PercentFormatter
 
 from mbot._scales import Floats, Scale, fit_scale
@@ -24,6 +25,7 @@ UNDECIDED_COLOURS = ("#DDDDDD", "#999999")
 HATCHES = ("", "....", "xxxx", "++++")
 PANEL_INCHES = 2.3
 MOST_OUTLINED_CELLS = 2500
+BOXES_PER_PATH = 5000
 
 Styles = dict[str, dict[str, Any]]
 
@@ -98,12 +100,17 @@ def _draw_cells(ax: Axes, counts: pd.DataFrame, scales: dict[str, Scale], styles
     fine = len(runs) > MOST_OUTLINED_CELLS or len(across.values) > 100
     for place, outcome in enumerate(counts.columns):
         boxes = _boxes(left, right, levels[:, place], levels[:, place + 1])[runs[:, place] > 0]
-        ax.add_collection(
-            PolyCollection(list(boxes), antialiased=False, rasterized=fine, **styles[outcome])
-        )
+        _add_boxes(ax, boxes, antialiased=False, rasterized=fine, **styles[outcome])
     if not fine:
-        outlines = list(_boxes(left, right, levels[:, 0], levels[:, -1]))
-        ax.add_collection(PolyCollection(outlines, facecolor="none", edgecolor="w", linewidth=0.4))
+        outlines = _boxes(left, right, levels[:, 0], levels[:, -1])
+        _add_boxes(ax, outlines, facecolor="none", edgecolor="white", linewidth=0.4)
+
+
+def _add_boxes(ax: Axes, boxes: Floats, **style: Any) -> None:
+    """A path for each box is slow, hatched above all; one for all can overflow the renderer."""
+    batches = [boxes[at : at + BOXES_PER_PATH] for at in range(0, len(boxes), BOXES_PER_PATH)]
+    paths = [Path.make_compound_path_from_polys(batch) for batch in batches]
+    ax.add_collection(PathCollection(paths, snap=True, **style), autolim=False)
 
 
 def _boxes(left: Floats, right: Floats, bottom: Floats, top: Floats) -> Floats:
