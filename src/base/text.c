@@ -29,7 +29,18 @@ bool mbot_parse_real(const char *text, double *value, mbot_error *error)
     *value = strtod(text, &end) + 0.0;
     if (!made_of(text, "0123456789+-.eE") || *end)
         return mbot_refuse(error, "'%.80s' is not a number", text);
+    if (*value == 0 && strcspn(text, "123456789") < strcspn(text, "eE"))
+        return mbot_refuse(error, "'%.80s' is too small a number", text);
     return isfinite(*value) || mbot_refuse(error, "'%.80s' is too large a number", text);
+}
+
+/* Goes by the digits of a well-formed number, since a double can round a fraction away. */
+static bool has_fraction(const char *text)
+{
+    size_t end = strcspn(text, "eE"), point = strcspn(text, ".eE");
+    long exponent = text[end] ? strtol(text + end + 1, NULL, 10) : 0;
+    while (end > 0 && !strchr("123456789", text[end - 1])) end--;
+    return end > 0 && (long)end - (long)point - (end > point) > exponent;
 }
 
 static bool parse_magnitude(const char *text, uint64_t *magnitude, mbot_error *error)
@@ -40,7 +51,7 @@ static bool parse_magnitude(const char *text, uint64_t *magnitude, mbot_error *e
         return !errno || mbot_refuse(error, "'%.80s' is too large a number", text);
     }
     double real;
-    if (!mbot_parse_real(text, &real, error) || real != floor(real) || isinf(real))
+    if (!mbot_parse_real(text, &real, error) || isinf(real) || has_fraction(text))
         return mbot_refuse(error, "'%.80s' is not a whole number", text);
     if (fabs(real) >= 0x1p53)
         return mbot_refuse(error, "'%.80s' may have been rounded; write out its digits", text);
@@ -94,6 +105,7 @@ static double suffixed_duration(const char *text)
     } units[] = {{"ms", 1e-3}, {"s", 1}, {"m", 60}, {"min", 60}, {"h", 3600}, {"d", 86400}};
     char *end;
     double amount = strtod(text, &end);
+    if (strpbrk(text, "xX")) return 0; /* strtod takes hexadecimal */
     end += *end == ' ';
     for (size_t i = 0; i < COUNT_OF(units); i++)
         if (!strcasecmp(end, units[i].suffix)) return amount * units[i].seconds;
