@@ -26,10 +26,14 @@ static bool claim_name(text_list *taken, const char *kind, const char *name, mbo
 static bool check_choices(const mbot_parameter *row, mbot_error *error)
 {
     if (!row->choices || !row->choices[0]) return mbot_refuse(error, "it has no choices");
-    for (const char *const *choice = row->choices; *choice; choice++)
+    for (const char *const *choice = row->choices; *choice; choice++) {
         if (!**choice || strlen(*choice) > LONGEST_NAME || strpbrk(*choice, ",\n"))
             return mbot_refuse(error, "a choice needs 1 to %d characters, and no comma",
                                LONGEST_NAME);
+        for (const char *const *other = row->choices; other < choice; other++)
+            if (strcmp(*other, *choice) == 0)
+                return mbot_refuse(error, "the choice '%s' is listed twice", *choice);
+    }
     return true;
 }
 
@@ -37,7 +41,8 @@ static bool check_parameter(mbot_simulator *simulator, int index, mbot_error *er
 {
     const mbot_parameter *row = &simulator->model.parameters[index];
     if (row->type > MBOT_LIBRARY) return mbot_refuse(error, "its type is unknown");
-    if (row->offset + sizeof(mbot_value) > simulator->model.parameters_size)
+    if (row->offset > MAX_PARAMETER_BYTES ||
+        row->offset + sizeof(mbot_value) > simulator->model.parameters_size)
         return mbot_refuse(error, "its 8 bytes lie outside parameters_size");
     for (const mbot_parameter *other = simulator->model.parameters; other < row; other++)
         if (GREATER(other->offset, row->offset) - LESSER(other->offset, row->offset) < 8)

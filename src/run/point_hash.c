@@ -1,5 +1,5 @@
 /* The hash that names a point. docs/results.md gives the text that it covers. */
-#include "run/simulator.h"
+#include "run/point_hash.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -53,22 +53,59 @@ static char *put_value(char *end, const mbot_simulator *simulator, const mbot_pa
     }
 }
 
-uint64_t mbot_point_hash(const mbot_simulator *simulator, const mbot_value *point)
+static mbot_value canonical(const mbot_parameter *row, mbot_value value)
 {
-    char text[(MBOT_MAX_PARAMETERS + 1) * 2 * (LONGEST_NAME + 1)];
-    char *end = stpcpy(text, simulator->model.name);
+    if (row->type == MBOT_REAL) value.real += 0.0; /* -0 is 0 */
+    return value;
+}
+
+static void write_text(point_hasher *self, const mbot_simulator *simulator, const mbot_value *point)
+{
+    char *end = stpcpy(self->text, simulator->model.name);
     *end++ = '\n';
     for (size_t i = 0; i < simulator->description.parameters; i++) {
         int index = simulator->hash_order[i];
         const mbot_parameter *row = &simulator->model.parameters[index];
-        mbot_value value = point[index];
-        if (row->type == MBOT_REAL) value.real += 0.0; /* -0 is 0 */
+        mbot_value value = canonical(row, point[index]);
+        self->point[index] = point[index];
         if (row->flags & MBOT_ADDED_LATER && value.integer == simulator->defaults[index].integer)
             continue;
         end = stpcpy(end, row->name);
         *end++ = '=';
+        self->value_at[index] = (uint16_t)(end - self->text);
         end = put_value(end, simulator, row, value);
+        self->value_end[index] = (uint16_t)(end - self->text);
         *end++ = '\n';
     }
-    return XXH3_64bits(text, (size_t)(end - text));
+    self->length = (size_t)(end - self->text);
+}
+
+/* False, leaving the text half done, if a line would change its length or could come or go. */
+static bool patch_text(point_hasher *self, const mbot_simulator *simulator, const mbot_value *point)
+{
+    for (size_t i = 0; i < simulator->description.parameters; i++) {
+        if (point[i].integer == self->point[i].integer) continue;
+        const mbot_parameter *row = &simulator->model.parameters[i];
+        if (row->flags & MBOT_ADDED_LATER) return false;
+        char *end =
+            put_value(self->text + self->value_at[i], simulator, row, canonical(row, point[i]));
+        if (end != self->text + self->value_end[i]) return false;
+        *end = '\n';
+        self->point[i] = point[i];
+    }
+    return true;
+}
+
+uint64_t point_hasher_hash(point_hasher *self, const mbot_simulator *simulator,
+                           const mbot_value *point)
+{
+    if (!self->length || !patch_text(self, simulator, point)) write_text(self, simulator, point);
+    return XXH3_64bits(self->text, self->length);
+}
+
+uint64_t mbot_point_hash(const mbot_simulator *simulator, const mbot_value *point)
+{
+    point_hasher hasher;
+    hasher.length = 0;
+    return point_hasher_hash(&hasher, simulator, point);
 }
