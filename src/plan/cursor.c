@@ -1,6 +1,8 @@
 /* Points in order: row by row and, within a row, the grid with its last axis turning fastest. */
 #include "plan/experiment.h"
 
+#include "run/point_hash.h"
+
 #include <string.h>
 
 struct plan_cursor {
@@ -8,6 +10,7 @@ struct plan_cursor {
     uint64_t given, row;
     uint64_t position[MBOT_MAX_PARAMETERS]; /* along each axis of the grid */
     mbot_value values[MBOT_MAX_PARAMETERS];
+    point_hasher hasher;
 };
 
 void plan_fill_point(const plan *self, uint64_t number, mbot_value *values)
@@ -51,8 +54,8 @@ bool plan_cursor_next(plan_cursor *cursor, plan_point *point)
     const plan *self = cursor->plan;
     if (cursor->given == self->facts.points) return false;
     if (cursor->given++ > 0) advance(cursor);
-    *point = (plan_point){cursor->values, mbot_point_hash(self->facts.simulator, cursor->values),
-                          self->seeds.at, self->seeds.count};
+    uint64_t hash = point_hasher_hash(&cursor->hasher, self->facts.simulator, cursor->values);
+    *point = (plan_point){cursor->values, hash, self->seeds.at, self->seeds.count};
     if (self->method->seeds) self->method->seeds(self, cursor->row, point);
     return true;
 }

@@ -5,7 +5,7 @@
 #include <string.h>
 #include <xxhash.h>
 
-/* Repeats are looked for among this many samples. */
+/* Every repeat is found in a design of up to this many samples. */
 enum { MAX_SCANNED = 1000000 };
 
 typedef struct {
@@ -94,9 +94,14 @@ static bool cannot_repeat(const plan *self)
 static void drop_repeats(plan *self, sampler *design, uint64_t samples)
 {
     self->rows = samples;
+    self->facts.may_repeat = false;
     if (cannot_repeat(self)) return;
-    uint64_t possible = possible_points(self), limit = LESSER(samples, MAX_SCANNED);
-    if (samples > MAX_SCANNED && possible > MAX_SCANNED / 10) limit = 0;
+    uint64_t possible = possible_points(self), limit = samples;
+    if (samples > MAX_SCANNED) {
+        /* Meeting n points takes about n log n samples, and each costs a draw per dimension. */
+        limit = 2 * MAX_SCANNED / GREATER(self->sampled.count, 2);
+        if (possible > limit / 15) limit = 0;
+    }
     size_t size = LESSER(limit, possible) * 3 / 2 + 1;
     slot *slots = mbot_allocate(size, sizeof *slots);
     for (; design->scanned < limit && design->kept.count < possible; design->scanned++)
