@@ -59,7 +59,7 @@ static bool next_event(reader *self)
 
 static const char *keep_text(reader *self, const yaml_char_t *text)
 {
-    return text ? document_keep(self->owner, mbot_copy_text((const char *)text)) : NULL;
+    return document_keep(self->owner, mbot_copy_text(text ? (const char *)text : ""));
 }
 
 static bool read_alias(reader *self, node *result)
@@ -183,7 +183,7 @@ static bool read_node(reader *self, int depth, node *result)
     bool is_scalar = self->event.type == YAML_SCALAR_EVENT;
     if (!(is_scalar ? read_scalar(self, result) : read_collection(self, depth, result)))
         return false;
-    if (!name) return true;
+    if (!*name) return true;
     LIST_PUSH(&self->anchors, (anchor){name, *result, self->weight - before});
     return self->anchors.count <= MAX_ANCHORS ||
            node_refuse(result, NULL, self->error, "more than %d anchors", MAX_ANCHORS);

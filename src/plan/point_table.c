@@ -69,7 +69,11 @@ static bool read_cell(plan *self, mbot_table *csv, size_t column, mbot_value *va
         is_number ? mbot_table_number(csv, column, error) : mbot_table_text(csv, column);
     if (!text) return false;
     node place = {.source = table->path, .line = mbot_table_line(csv)};
-    if (!*text) return node_refuse(&place, row ? row->name : "seed", error, "the cell is empty");
+    const char *name = row ? row->name : "seed";
+    if (!*text) return node_refuse(&place, name, error, "the cell is empty");
+    if ((!row || row->type == MBOT_INTEGER) && mbot_ends_with(text, ".000"))
+        return node_refuse(&place, name, error,
+                           "'%.80s' is ambiguous; write a whole number with digits alone", text);
     if (row)
         return plan_parse_value(self, (int)column, text, table->folder, value, error) ||
                node_blame(&place, NULL, error);

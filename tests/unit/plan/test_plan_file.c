@@ -9,8 +9,7 @@ TEST(a_file_reads_alike_however_it_is_saved)
     static const char *const forms[] = {
         "parameters:\n  x: [1, 2]\n  y: [1, 2]\n",
         "\xEF\xBB\xBFparameters:\r\n  x: [1, 2]\r\n  y: [1, 2]\r\n",
-        "# a study\n---\nparameters: # these\n\n  y:\n  - '1'\n  - \"2.0\"\n  x: [1, !!float "
-        "2,]\n---\n",
+        "# a\n---\nparameters: # b\n\n  y:\n  - '1'\n  - \"2.0\"\n  x: [1, !!float 2,]\n---\n",
         "{\"parameters\": {\"x\": [1, 2], \"y\": {\"values\": [1, 2]}}, \"method\": \"Grid\"}",
         "parameters:\n  x: &both [1, 2]\n  y: *both",
         "parameters:\n  x: &range {min: 1, max: 2, num: 2}\n  y: {<<: *range, max: 2.0}",

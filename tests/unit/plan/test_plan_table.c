@@ -41,6 +41,7 @@ TEST(bad_tables_are_refused)
         {"x,y\n1,2\n\n3\n", TABLE, "t.csv:4: y: the cell is empty"},
         {"x,seed\n1,\n", TABLE, "t.csv:2: seed: the cell is empty"},
         {"seed\n1.23457E+14\n", TABLE, "t.csv:2: seed: '1.23457E+14' may have been rounded"},
+        {"count\n100\n1.000\n", TABLE, "t.csv:3: count: '1.000' is ambiguous"},
         {"rate\n0\n", TABLE, "t.csv:2: rate: 0 is out of range"},
         {"x\n1\n", TABLE "parameters: {x: 2}", "e.yaml:3: x: a column of t.csv gives this too"},
         {"seed\n1\n", TABLE "replicates: 2",
