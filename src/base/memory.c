@@ -48,6 +48,16 @@ size_t text_list_intern(text_list *list, const char *text)
     return list->count - 1;
 }
 
+char *text_list_join(const text_list *list, const char *separator)
+{
+    size_t size = 1;
+    for (size_t i = 0; i < list->count; i++) size += strlen(list->at[i]) + strlen(separator);
+    char *text = mbot_allocate(size, 1), *end = text;
+    for (size_t i = 0; i < list->count; i++)
+        end = stpcpy(stpcpy(end, i ? separator : ""), list->at[i]);
+    return text;
+}
+
 void text_list_free(text_list *list)
 {
     for (size_t i = 0; i < list->count; i++) free(list->at[i]);

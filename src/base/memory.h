@@ -38,6 +38,8 @@ typedef LIST(char *) text_list;
 long text_list_find(const text_list *list, const char *text);
 /* The text's index, after adding a copy if it was missing. */
 size_t text_list_intern(text_list *list, const char *text);
+/* The caller frees the result. */
+char *text_list_join(const text_list *list, const char *separator);
 void text_list_free(text_list *list);
 
 #endif

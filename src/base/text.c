@@ -152,6 +152,21 @@ const char *mbot_format_bytes(double bytes, char text[MBOT_NUMBER_TEXT])
     return text;
 }
 
+char *mbot_shell_word(const char *text)
+{
+    if (made_of(text, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+=.,/:@%"))
+        return mbot_copy_text(text);
+    char *word = mbot_allocate(4 * strlen(text) + 3, 1), *end = stpcpy(word, "'");
+    for (; *text; text++) {
+        if (*text == '\'')
+            end = stpcpy(end, "'\\''");
+        else
+            *end++ = *text;
+    }
+    *end = '\'';
+    return word;
+}
+
 enum { LONGEST_NAME = 64 };
 
 /* Insertions, deletions, changes and swaps of neighbours, ignoring letter case. */

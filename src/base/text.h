@@ -24,6 +24,9 @@ const char *mbot_format_real(double value, char text[MBOT_NUMBER_TEXT]); /* read
 const char *mbot_format_duration(double seconds, char text[MBOT_NUMBER_TEXT]); /* 3 min 20 s */
 const char *mbot_format_bytes(double bytes, char text[MBOT_NUMBER_TEXT]);      /* 1.5 MB */
 
+/* The text as one word of a shell command, quoted if it needs to be. The caller frees it. */
+char *mbot_shell_word(const char *text);
+
 /* Refuses `name` as an unknown `kind` ("parameter"), with the nearest of `names` if one is near,
  * and with them all if not. */
 void mbot_refuse_name(mbot_error *error, const char *kind, const char *name,

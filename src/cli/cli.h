@@ -1,0 +1,54 @@
+/* The commands, and the reading of their arguments. */
+#ifndef MBOT_CLI_CLI_H
+#define MBOT_CLI_CLI_H
+
+#include <mbot/error.h>
+
+#include "base/memory.h"
+
+#include <stdint.h>
+
+typedef struct {
+    const char *name;  /* with its dashes */
+    const char *value; /* what it takes, for the help; NULL for a switch */
+    const char *help;
+} option;
+
+enum { MOST_OPTIONS = 24 };
+
+typedef struct command command;
+
+/* A command's arguments, sorted out. The texts are argv's. */
+typedef struct {
+    const command *of;
+    const char *values[MOST_OPTIONS];
+    LIST(const char *) files, assignments, passed_on; /* the last are those after "--" */
+    int argc;
+    char **argv; /* all of them, from the program's name */
+} arguments;
+
+struct command {
+    const char *name, *synopsis, *summary;
+    const option *options[3]; /* tables, each ending with a row of zeros */
+    size_t fewest_files, most_files;
+    bool takes_assignments, passes_on;
+    bool reads_own_arguments;
+    /* A failure with an empty message has been reported already. */
+    bool (*perform)(const arguments *given, mbot_error *error);
+};
+
+extern const command command_run, command_plan, command_status, command_merge, command_replay,
+    command_models, command_analyze;
+
+bool arguments_parse(arguments *self, const command *of, int argc, char **argv, mbot_error *error);
+void arguments_free(arguments *self);
+void command_print_help(const command *self);
+
+/* An option's value; "" for a switch that was given, and NULL if it was not. */
+const char *argument(const arguments *self, const char *name);
+/* Leaves `value` alone if the option was not given. */
+bool argument_count(const arguments *self, const char *name, uint64_t most, uint64_t *value,
+                    mbot_error *error);
+bool argument_duration(const arguments *self, const char *name, double *seconds, mbot_error *error);
+
+#endif

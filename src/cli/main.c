@@ -1,0 +1,95 @@
+#include "cli/cli.h"
+
+#include "base/text.h"
+#include "sweep/provenance.h"
+#include "sweep/ranks.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/resource.h>
+
+static const command *const COMMANDS[] = {&command_run,    &command_plan,   &command_status,
+                                          &command_merge,  &command_replay, &command_models,
+                                          &command_analyze};
+
+static void print_overview(FILE *out)
+{
+    fputs("mbot runs, stores and replays sweeps of multi-agent simulations.\n\n"
+          "usage: mbot COMMAND [ARGUMENTS]\n\n",
+          out);
+    for (size_t i = 0; i < COUNT_OF(COMMANDS); i++)
+        fprintf(out, "  %-8s %s\n", COMMANDS[i]->name, COMMANDS[i]->summary);
+    fputs("\n`mbot COMMAND --help` lists a command's options, and `mbot --version` this build.\n"
+          "Exit status: 0 done, 1 failed, 2 bad input, 75 stopped early (the same command "
+          "resumes).\n",
+          out);
+}
+
+static const command *find_command(const char *name, mbot_error *error)
+{
+    const char *names[COUNT_OF(COMMANDS)];
+    for (size_t i = 0; i < COUNT_OF(COMMANDS); i++) {
+        names[i] = COMMANDS[i]->name;
+        if (strcmp(names[i], name) == 0) return COMMANDS[i];
+    }
+    mbot_refuse_name(error, "command", name, names, COUNT_OF(names));
+    return NULL;
+}
+
+static bool is_help(const char *word) { return !strcmp(word, "--help") || !strcmp(word, "-h"); }
+
+static bool asks_for_help(int argc, char **argv)
+{
+    for (int i = 2; i < argc && strcmp(argv[i], "--") != 0; i++)
+        if (is_help(argv[i])) return true;
+    return false;
+}
+
+static bool dispatch(int argc, char **argv, mbot_error *error)
+{
+    bool help = is_help(argv[1]) || strcmp(argv[1], "help") == 0;
+    if (help && argc == 2) {
+        print_overview(stdout);
+        return true;
+    }
+    if (strcmp(argv[1], "--version") == 0) return printf("mbot %s\n", provenance_release()) > 0;
+    const command *chosen = find_command(argv[help ? 2 : 1], error);
+    if (!chosen) return false;
+    if (help || (!chosen->reads_own_arguments && asks_for_help(argc, argv))) {
+        command_print_help(chosen);
+        return true;
+    }
+    arguments given;
+    bool ok = arguments_parse(&given, chosen, argc, argv, error) && chosen->perform(&given, error);
+    arguments_free(&given);
+    return ok;
+}
+
+static void prepare_process(void)
+{
+    signal(SIGXFSZ, SIG_IGN); /* a file size limit then shows as a failed write */
+    struct rlimit files;      /* every segment of an output is open at once */
+    if (getrlimit(RLIMIT_NOFILE, &files) != 0) return;
+    files.rlim_cur = GREATER(files.rlim_cur, LESSER(files.rlim_max, 16384));
+    setrlimit(RLIMIT_NOFILE, &files);
+}
+
+int main(int argc, char **argv)
+{
+    if (argc < 2) {
+        print_overview(stderr);
+        return MBOT_BAD_INPUT;
+    }
+    prepare_process();
+    mbot_error error;
+    if (dispatch(argc, argv, &error) &&
+        (fflush(stdout) == 0 || mbot_fail(&error, "cannot write the output: %s", strerror(errno))))
+        return MBOT_OK;
+    /* Every rank has the same arguments, and one complaint about them is enough. */
+    if (strcmp(argv[1], command_run.name) == 0 && !ranks_expect_first()) return MBOT_OK;
+    fflush(stdout);
+    if (*error.message) fprintf(stderr, "mbot: %s\n", error.message);
+    return (int)error.status;
+}

@@ -1,0 +1,53 @@
+#include "cli/cli.h"
+
+#include "cli/signals.h"
+#include "sweep/replay.h"
+#include "sweep/status.h"
+
+/* Fails on what is not there and, for --same-model, on what does not replay. */
+static bool inspect(results *stored, void *context, mbot_error *error)
+{
+    const arguments *given = context;
+    if (!results_catalog(stored) || !argument(given, "--same-model")) return true;
+    mbot_simulator *simulator =
+        replay_open_model(results_catalog(stored), argument(given, "--model"), error);
+    bool ok = simulator && replay_confirm_same_model(simulator, stored, error);
+    mbot_simulator_close(simulator);
+    return ok;
+}
+
+static bool not_stopped(void *stop) { return !*(const volatile sig_atomic_t *)stop; }
+
+static bool perform(const arguments *given, mbot_error *error)
+{
+    text_list paths = {0};
+    bool ok = true;
+    for (size_t i = 0; ok && i < given->files.count; i++) {
+        LIST_PUSH(&paths, store_resolve(given->files.at[i]));
+        ok = results_read(paths.at[i], i > 0 || given->files.count == 1, inspect, (void *)given,
+                          error);
+    }
+    sweep_status status = {0};
+    ok = ok && paths.count &&
+         store_merge(paths.at[0], &(text_list){paths.at + 1, paths.count - 1},
+                     argument(given, "--same-model") != NULL,
+                     (store_pulse){not_stopped, (void *)signals_catch_stop()}, error) &&
+         status_read(&status, paths.at[0], error);
+    if (ok) status_print(&status, paths.at[0]);
+    status_free(&status);
+    text_list_free(&paths);
+    return ok;
+}
+
+const command command_merge = {
+    .name = "merge",
+    .synopsis = "OUT.h5 [OTHER.h5...]",
+    .summary = "Fold finished segments, and other results of the same model, into OUT.h5.",
+    .options = {(const option[]){
+        {"--same-model", NULL, "join results of different revisions, if a sample of each replays"},
+        {"--model", "PLUGIN", "the plug-in to replay that sample with"},
+        {NULL}}},
+    .fewest_files = 1,
+    .most_files = SIZE_MAX,
+    .perform = perform,
+};

@@ -1,0 +1,82 @@
+#include "cli/cli.h"
+
+#include <mbot/mbot.h>
+
+#include "base/text.h"
+
+#include <stdio.h>
+#include <string.h>
+
+static const char *or_empty(const char *text) { return text ? text : ""; }
+
+static char *describe_range(const mbot_parameter *row)
+{
+    if (row->type == MBOT_FILE) return mbot_copy_text("a file");
+    if (row->type == MBOT_LIBRARY) return mbot_copy_text("a shared library");
+    if (row->type == MBOT_CHOICE) {
+        text_list choices = {.at = (char **)row->choices};
+        while (choices.at[choices.count]) choices.count++;
+        return text_list_join(&choices, "|");
+    }
+    char low[MBOT_NUMBER_TEXT], high[MBOT_NUMBER_TEXT];
+    mbot_format_real(row->min, low);
+    mbot_format_real(row->max, high);
+    bool above = row->flags & MBOT_ABOVE_MIN;
+    const char *or_inf = row->flags & MBOT_INF_ALLOWED ? ", or inf" : "";
+    if (isinf(row->min) && isinf(row->max)) return mbot_format("any%s", or_inf);
+    if (isinf(row->max)) return mbot_format("%s %s%s", above ? ">" : ">=", low, or_inf);
+    return mbot_format("%s%s to %s", above ? "> " : "", low, high);
+}
+
+static void print_model(const mbot_description *about)
+{
+    const mbot_model *model = about->model;
+    printf("%s, revision %u: %s\n", model->name, model->revision, or_empty(model->doc));
+    if (about->plugin) printf("plug-in hash %s\n", about->plugin->hash);
+    printf("\n%-22s %-6s %-11s %s\n", "PARAMETER", "UNIT", "DEFAULT", "RANGE");
+    for (size_t i = 0; i < about->parameters; i++) {
+        const mbot_parameter *row = &model->parameters[i];
+        char *range = describe_range(row);
+        printf("%-22s %-6s %-11s %-18s %s\n", row->name, or_empty(row->unit), row->preset, range,
+               or_empty(row->doc));
+        free(range);
+    }
+    puts("\nOUTCOME");
+    for (const mbot_outcome *row = model->outcomes; row->name; row++)
+        printf("%-22s %-10s %s\n", row->name,
+               row->flags & MBOT_STABLE      ? "stable"
+               : row->flags & MBOT_UNDECIDED ? "undecided"
+                                             : "",
+               or_empty(row->doc));
+    printf("%-22s %-10s %s\n\n%-22s %s\n", "error", "", "The run failed or timed out", "METRIC",
+           "UNIT");
+    for (size_t i = 0; i < about->metrics; i++) {
+        const mbot_metric *row = &model->metrics[i];
+        printf("%-22s %-10s %s%s\n", row->name, or_empty(row->unit), or_empty(row->doc),
+               row->flags & MBOT_APPROXIMATE ? " (approximate)" : "");
+    }
+}
+
+static bool perform(const arguments *given, mbot_error *error)
+{
+    if (!given->files.count) {
+        const mbot_model *model;
+        for (size_t i = 0; (model = mbot_builtin_model(i)); i++)
+            printf("%-10s %s\n", model->name, model->doc);
+        puts("\n`mbot models NAME` lists a model's parameters, outcomes and metrics.");
+        return true;
+    }
+    mbot_simulator *simulator = mbot_simulator_open(given->files.at[0], error);
+    if (!simulator) return false;
+    print_model(mbot_describe(simulator));
+    mbot_simulator_close(simulator);
+    return true;
+}
+
+const command command_models = {
+    .name = "models",
+    .synopsis = "[NAME | PLUGIN]",
+    .summary = "List the models, or one model's parameters, outcomes and metrics.",
+    .most_files = 1,
+    .perform = perform,
+};

@@ -1,0 +1,100 @@
+#include "cli/sweep_arguments.h"
+
+#include "base/text.h"
+#include "sweep/estimate.h"
+#include "sweep/survey.h"
+
+#include <stdio.h>
+
+/* Above this many points, a plan is checked by its extremes and a sample, so as to stay quick. */
+enum { MOST_CHECKED = 200000 };
+
+typedef struct {
+    mbot_adviser adviser;
+    text_list notes;
+} notebook;
+
+static void take_note(mbot_adviser *adviser, const char *text)
+{
+    text_list_intern(&((notebook *)adviser)->notes, text);
+}
+
+static void print_counts(const plan_facts *facts)
+{
+    const mbot_description *about = mbot_describe(facts->simulator);
+    const char *bound = facts->may_repeat ? "at most " : "";
+    printf("runs      %s%" PRIu64 "\npoints    %s%" PRIu64
+           "\nmodel     %s, revision %u\nmethod    %s\n",
+           bound, facts->runs, bound, facts->points, about->model->name, about->model->revision,
+           facts->method);
+    size_t swept = 0;
+    for (size_t i = 0; i < about->parameters; i++)
+        if (facts->swept[i])
+            printf("%s%s", swept++ ? ", " : "swept     ", about->model->parameters[i].name);
+    if (swept) putchar('\n');
+    if (facts->points > MOST_CHECKED)
+        puts("checked   every value, the extreme points and a sample; `mbot run` checks every "
+             "point");
+}
+
+static void print_cost(const estimate *cost, uint64_t left, uint64_t runs)
+{
+    char total[MBOT_NUMBER_TEXT], size[MBOT_NUMBER_TEXT];
+    double seconds = cost->seconds_per_run * (double)left;
+    printf("time      about %.2g core-hours (%s on one core), from %zu trial runs%s\n",
+           seconds / 3600, mbot_format_duration(seconds, total), cost->runs_tried,
+           cost->cut_short ? ", cut short and projected to their full duration" : "");
+    printf("file      about %s\n",
+           mbot_format_bytes(cost->fixed_bytes + cost->bytes_per_run * (double)runs, size));
+    if (*cost->first_failure)
+        fprintf(stderr, "mbot: warning: a trial run failed: %s\n", cost->first_failure);
+}
+
+static bool report(plan *experiment, const sweep_options *options, mbot_error *error)
+{
+    const plan_facts *facts = plan_describe(experiment);
+    notebook advice = {{take_note}};
+    survey state = {0};
+    estimate cost;
+    bool ok = plan_check(experiment, MOST_CHECKED, &advice.adviser, &(size_t){0}, error) &&
+              survey_read(&state, experiment, options, error) &&
+              estimate_plan(experiment, &state.contents, &cost, error);
+    if (ok) {
+        print_counts(facts);
+        uint64_t left = facts->runs;
+        if (state.stored.rows || options->chosen.shards > 1) {
+            survey_count(&state, experiment, options->chosen);
+            left = state.counts.left;
+            printf("left      %" PRIu64 "%s; %s holds %" PRIu64 " of the plan's runs\n", left,
+                   options->chosen.shards > 1 ? " in this shard" : "", options->output,
+                   state.counts.planned_stored);
+        }
+        print_cost(&cost, left, facts->runs);
+        for (size_t i = 0; i < advice.notes.count; i++)
+            printf("note      %s\n", advice.notes.at[i]);
+    }
+    text_list_free(&advice.notes);
+    survey_free(&state);
+    return ok;
+}
+
+static bool perform(const arguments *given, mbot_error *error)
+{
+    sweep_options options;
+    plan *experiment =
+        sweep_arguments_read(given, &options, error) ? plan_load(&options.request, error) : NULL;
+    bool ok = experiment && report(experiment, &options, error);
+    if (experiment) plan_free(experiment);
+    sweep_arguments_free(&options);
+    return ok;
+}
+
+const command command_plan = {
+    .name = "plan",
+    .synopsis = SWEEP_SYNOPSIS,
+    .summary = "Check an experiment, count its runs, and estimate core-hours and file size.",
+    .options = {SWEEP_OPTIONS},
+    .most_files = 1,
+    .takes_assignments = true,
+    .perform = perform,
+};

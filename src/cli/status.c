@@ -1,0 +1,64 @@
+#include "cli/cli.h"
+
+#include "sweep/status.h"
+
+#include <cJSON.h>
+#include <stdio.h>
+
+static void add_count(cJSON *object, const char *name, uint64_t count)
+{
+    char *digits = mbot_format("%" PRIu64, count);
+    cJSON_AddRawToObject(object, name, digits);
+    free(digits);
+}
+
+static void print_json(const sweep_status *status)
+{
+    cJSON *root = cJSON_CreateObject();
+    cJSON_AddStringToObject(root, "model", status->model);
+    add_count(root, "done", status->done);
+    add_count(root, "left", status->left);
+    add_count(root, "failed", status->failed);
+    cJSON *outcomes = cJSON_AddObjectToObject(root, "outcomes");
+    for (size_t i = 0; i < status->outcomes.count; i++)
+        add_count(outcomes, status->outcomes.at[i], status->counts[i]);
+    char *text = cJSON_PrintUnformatted(root);
+    puts(text);
+    cJSON_free(text);
+    cJSON_Delete(root);
+}
+
+static void print_text(const sweep_status *status, const char *output)
+{
+    status_print(status, output);
+    for (size_t i = 0; i < status->first_errors.count; i++) {
+        const run_error *failure = &status->first_errors.at[i];
+        printf("run " RUN_ID_FORMAT " failed: %s\n", failure->id.hash, failure->id.seed,
+               failure->message);
+    }
+    if (status->failed > status->first_errors.count) puts("/errors in the results has the rest");
+}
+
+static bool perform(const arguments *given, mbot_error *error)
+{
+    char *output = store_resolve(given->files.at[0]);
+    sweep_status status;
+    bool ok = status_read(&status, output, error);
+    if (ok && argument(given, "--json"))
+        print_json(&status);
+    else if (ok)
+        print_text(&status, output);
+    status_free(&status);
+    free(output);
+    return ok;
+}
+
+const command command_status = {
+    .name = "status",
+    .synopsis = "OUT.h5 [--json]",
+    .summary = "Count the runs done, left and failed, even while the sweep runs.",
+    .options = {(const option[]){{"--json", NULL, "print one JSON object"}, {NULL}}},
+    .fewest_files = 1,
+    .most_files = 1,
+    .perform = perform,
+};

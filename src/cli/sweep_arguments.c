@@ -1,0 +1,100 @@
+#include "cli/sweep_arguments.h"
+
+#include "base/clock.h"
+#include "base/files.h"
+#include "base/text.h"
+
+#include <strings.h>
+
+const option SWEEP_OPTIONS[] = {
+    {"-o", "OUT.h5", "results file; by default the experiment's name with .h5, or results.h5"},
+    {"--model", "NAME", "a built-in model, or the path of a plug-in"},
+    {"--replicates", "N", "use the seeds 1 to N"},
+    {"--seed", "S[,S...]", "use these seeds"},
+    {"--threads", "N", "threads in each rank; by default its share of the CPUs"},
+    {"--parallel", "auto|agents|runs", "threads share one run's agents, or each does its own runs"},
+    {"--time-limit", "T", "stop cleanly after 90s, 20m, 2h, or a time as Slurm writes it"},
+    {"--shard", "I/N", "do only part I of N, counting from 0"},
+    {"--retry-errors", NULL, "do again the runs that are stored as errors"},
+    {"--same-model", NULL, "extend results of another revision or plug-in, if a sample replays"},
+    {"--publish-every", "T", "longest that a finished run waits to be saved; by default 5s"},
+    {"--no-merge", NULL, "leave the segments for `mbot merge`"},
+    {"--quiet", NULL, "show no progress"},
+    {NULL},
+};
+
+static bool read_shard(const char *text, selection *chosen, mbot_error *error)
+{
+    if (!text) return true;
+    char *index = mbot_copy_text(text), *slash = strchr(index, '/');
+    if (slash) *slash = '\0';
+    bool ok = slash && mbot_parse_unsigned(index, &chosen->shard, error) &&
+              mbot_parse_unsigned(slash + 1, &chosen->shards, error) &&
+              chosen->shard < chosen->shards && chosen->shards <= UINT32_MAX;
+    free(index);
+    return ok ||
+           mbot_refuse(error, "--shard: '%s' is not I/N with I from 0 to N - 1, such as 0/4", text);
+}
+
+static bool read_parallel(const char *text, parallel_mode *mode, mbot_error *error)
+{
+    static const char *const names[] = {"auto", "agents", "runs"};
+    if (!text) return true;
+    for (*mode = PARALLEL_AUTO; *mode < COUNT_OF(names); ++*mode)
+        if (strcasecmp(text, names[*mode]) == 0) return true;
+    mbot_refuse_name(error, "mode", text, names, COUNT_OF(names));
+    return mbot_blame(error, "--parallel");
+}
+
+static char *default_output(const char *experiment)
+{
+    const char *name = experiment ? mbot_file_name(experiment) : "results",
+               *dot = strrchr(name, '.');
+    return mbot_format("%.*s.h5", dot && dot != name ? (int)(dot - name) : (int)strlen(name), name);
+}
+
+static char *command_line(const arguments *given)
+{
+    text_list words = {0};
+    for (int i = 0; i < given->argc; i++) LIST_PUSH(&words, mbot_shell_word(given->argv[i]));
+    char *line = text_list_join(&words, " ");
+    text_list_free(&words);
+    return line;
+}
+
+bool sweep_arguments_read(const arguments *given, sweep_options *options, mbot_error *error)
+{
+    const char *experiment = given->files.count ? given->files.at[0] : NULL;
+    char *fallback = default_output(experiment);
+    *options = (sweep_options){
+        .request = {.experiment = experiment,
+                    .model = argument(given, "--model"),
+                    .replicates = argument(given, "--replicates"),
+                    .seeds = argument(given, "--seed"),
+                    .assignments = given->assignments.at,
+                    .assignment_count = given->assignments.count},
+        .output = store_resolve(argument(given, "-o") ? argument(given, "-o") : fallback),
+        .command_line = command_line(given),
+        .publish_every = 5,
+        .chosen = {.shards = 1, .retry_errors = argument(given, "--retry-errors") != NULL},
+        .same_model = argument(given, "--same-model") != NULL,
+        .quiet = argument(given, "--quiet") != NULL,
+        .no_merge = argument(given, "--no-merge") != NULL,
+    };
+    free(fallback);
+    uint64_t threads = 0;
+    double time_limit = INFINITY;
+    bool ok = argument_count(given, "--threads", MOST_THREADS, &threads, error) &&
+              argument_duration(given, "--time-limit", &time_limit, error) &&
+              argument_duration(given, "--publish-every", &options->publish_every, error) &&
+              read_shard(argument(given, "--shard"), &options->chosen, error) &&
+              read_parallel(argument(given, "--parallel"), &options->parallel, error);
+    options->threads = (int)threads;
+    options->deadline = mbot_now() + time_limit;
+    return ok;
+}
+
+void sweep_arguments_free(sweep_options *options)
+{
+    free((void *)options->output), free((void *)options->command_line);
+}

@@ -1,0 +1,24 @@
+/* Watching a run as it goes: time series and traces. Neither changes its result. */
+#ifndef MBOT_RUN_RECORD_H
+#define MBOT_RUN_RECORD_H
+
+#include <mbot/mbot.h>
+
+/* Takes a started run to its end. `values` gets `samples` values of each metric and then their
+ * times, at even steps over the run's longest duration. The final state is the last sample of a run
+ * that ends sooner; the rest are NaN. */
+bool run_record_series(mbot_run *run, const int *metrics, size_t count, size_t samples,
+                       double *values, mbot_error *error);
+
+typedef struct trace_sink trace_sink;
+struct trace_sink {
+    mbot_viewer viewer; /* sees every field after each `begin_frame` */
+    void (*begin_frame)(trace_sink *sink, double time);
+    mbot_logger logger;
+};
+
+/* Takes a run that was started with the sink's logger to its end, showing it at the start and after
+ * every step, or at even times if that would be more than `most_frames`. */
+bool run_record_trace(mbot_run *run, size_t most_frames, trace_sink *sink, mbot_error *error);
+
+#endif

@@ -1,0 +1,251 @@
+#include "store/catalog.h"
+
+#include <string.h>
+
+int run_id_order(const void *a, const void *b)
+{
+    return run_id_compare(*(const run_id *)a, *(const run_id *)b);
+}
+
+static char *copy_or_empty(const char *text) { return mbot_copy_text(text ? text : ""); }
+
+column *catalog_add_column(catalog *self, const char *name, column_role role, column_kind kind,
+                           const char *units, const char *long_name, const char *preset)
+{
+    LIST_PUSH(&self->columns, (column){.name = mbot_copy_text(name),
+                                       .units = copy_or_empty(units),
+                                       .long_name = copy_or_empty(long_name ? long_name : name),
+                                       .preset = copy_or_empty(preset),
+                                       .role = role,
+                                       .kind = kind});
+    return &self->columns.at[self->columns.count - 1];
+}
+
+void catalog_init(catalog *self, const char *model)
+{
+    static const struct {
+        const char *name, *long_name;
+        column_kind kind;
+    } identity[IDENTITY_COLUMNS] = {
+        {"param_hash", "Hash of the model's name and parameters", KIND_UNSIGNED},
+        {"seed", "Random seed", KIND_UNSIGNED},
+        {"digest", "Hash of the outcome and final state", KIND_UNSIGNED},
+        {"version", "The build that made the run", KIND_LABEL},
+        {"outcome", "How the run ended", KIND_LABEL},
+    };
+    *self = (catalog){.model = mbot_copy_text(model)};
+    for (size_t i = 0; i < IDENTITY_COLUMNS; i++)
+        catalog_add_column(self, identity[i].name, ROLE_IDENTITY, identity[i].kind, NULL,
+                           identity[i].long_name, NULL);
+}
+
+void record_free(record *self)
+{
+    for (size_t i = 0; i < COUNT_OF(self->field); i++) free(self->field[i]);
+}
+
+static void record_list_free(record_list *list)
+{
+    for (size_t i = 0; i < list->count; i++) record_free(&list->at[i]);
+    free(list->at);
+}
+
+void catalog_drop_inputs(catalog *self)
+{
+    for (size_t i = 0; i < self->inputs.count; i++) {
+        free(self->inputs.at[i].hash);
+        free(self->inputs.at[i].name);
+        free(self->inputs.at[i].bytes);
+    }
+    self->inputs.count = 0;
+}
+
+void error_list_clear(error_list *errors)
+{
+    for (size_t i = 0; i < errors->count; i++) free(errors->at[i].message);
+    free(errors->at);
+    *errors = (error_list){0};
+}
+
+const char *error_list_find(const error_list *errors, run_id id)
+{
+    if (!errors->count) return NULL;
+    const run_error *found = bsearch(&id, errors->at, errors->count, sizeof *found, run_id_order);
+    return found ? found->message : NULL;
+}
+
+void catalog_free(catalog *self)
+{
+    for (size_t i = 0; i < self->columns.count; i++) {
+        column *old = &self->columns.at[i];
+        free(old->name), free(old->units), free(old->long_name), free(old->preset);
+        text_list_free(&old->labels);
+    }
+    free(self->columns.at);
+    free(self->model);
+    text_list_free(&self->stable);
+    text_list_free(&self->undecided);
+    text_list_free(&self->series);
+    record_list_free(&self->builds);
+    record_list_free(&self->launches);
+    catalog_drop_inputs(self);
+    free(self->inputs.at);
+    error_list_clear(&self->errors);
+    *self = (catalog){0};
+}
+
+long catalog_find_column(const catalog *self, const char *name)
+{
+    for (size_t i = 0; i < self->columns.count; i++)
+        if (strcmp(self->columns.at[i].name, name) == 0) return (long)i;
+    return -1;
+}
+
+size_t catalog_row_cells(const catalog *self)
+{
+    return self->columns.count + self->series.count * self->samples;
+}
+
+int64_t catalog_error_code(const catalog *self)
+{
+    return text_list_find(&self->columns.at[COLUMN_OUTCOME].labels, "error");
+}
+
+const record *record_list_find(const record_list *list, const char *key)
+{
+    for (size_t i = 0; i < list->count; i++)
+        if (strcmp(list->at[i].field[0], key) == 0) return &list->at[i];
+    return NULL;
+}
+
+void record_list_add(record_list *list, const record *added)
+{
+    if (record_list_find(list, added->field[0])) return;
+    record copy;
+    for (size_t i = 0; i < COUNT_OF(copy.field); i++)
+        copy.field[i] = copy_or_empty(added->field[i]);
+    LIST_PUSH(list, copy);
+    size_t place = list->count - 1;
+    for (; place > 0 && strcmp(list->at[place - 1].field[0], copy.field[0]) > 0; place--)
+        list->at[place] = list->at[place - 1];
+    list->at[place] = copy;
+}
+
+const stored_input *catalog_find_input(const catalog *self, const char *hash)
+{
+    for (size_t i = 0; i < self->inputs.count; i++)
+        if (strcmp(self->inputs.at[i].hash, hash) == 0) return &self->inputs.at[i];
+    return NULL;
+}
+
+void catalog_add_input(catalog *self, const char *hash, const char *name, const void *bytes,
+                       size_t size)
+{
+    if (catalog_find_input(self, hash)) return;
+    LIST_PUSH(&self->inputs, (stored_input){mbot_copy_text(hash), mbot_copy_text(name),
+                                            memcpy(mbot_allocate(size, 1), bytes, size), size});
+}
+
+static bool same_series(const catalog *a, const catalog *b)
+{
+    bool same = a->series.count == b->series.count && a->samples == b->samples;
+    for (size_t i = 0; same && i < a->series.count; i++)
+        same = text_list_find(&b->series, a->series.at[i]) >= 0;
+    return same;
+}
+
+static char *describe_series(const catalog *self)
+{
+    if (!self->series.count) return mbot_copy_text("no `record:`");
+    char *names = text_list_join(&(text_list){self->series.at, self->series.count - 1}, ", ");
+    char *text = mbot_format("`record: {series: [%s], samples: %zu}`", names, self->samples);
+    free(names);
+    return text;
+}
+
+bool catalog_check_fit(const catalog *self, const catalog *other, mbot_error *error)
+{
+    if (strcmp(self->model, other->model) != 0)
+        return mbot_refuse(error, "it holds runs of the model '%s', not '%s'; use another output",
+                           other->model, self->model);
+    if (!same_series(self, other)) {
+        char *ours = describe_series(self), *theirs = describe_series(other);
+        mbot_error_set(error, MBOT_BAD_INPUT,
+                       "its runs were made with %s and cannot be mixed with runs that have %s; "
+                       "record the same, or use another output",
+                       theirs, ours);
+        free(ours), free(theirs);
+        return false;
+    }
+    for (size_t i = 0; i < other->columns.count; i++) {
+        const column *theirs = &other->columns.at[i];
+        long index = catalog_find_column(self, theirs->name);
+        if (index >= 0 && (self->columns.at[index].kind != theirs->kind ||
+                           self->columns.at[index].role != theirs->role))
+            return mbot_refuse(error, "its column '%s' has another type; use another output",
+                               theirs->name);
+    }
+    return true;
+}
+
+/* Whether two builds ran the same code: one revision, and one plug-in if any. */
+static bool build_same_model(const record *a, const record *b)
+{
+    return strcmp(a->field[BUILD_REVISION], b->field[BUILD_REVISION]) == 0 &&
+           strcmp(a->field[BUILD_PLUGIN], b->field[BUILD_PLUGIN]) == 0;
+}
+
+bool catalog_check_revision(const catalog *self, const catalog *other, mbot_error *error)
+{
+    if (!self->builds.count || !other->builds.count) return true;
+    for (size_t i = 0; i < self->builds.count; i++)
+        for (size_t j = 0; j < other->builds.count; j++)
+            if (build_same_model(&self->builds.at[i], &other->builds.at[j])) return true;
+    char *const *ours = self->builds.at[0].field, *const *theirs = other->builds.at[0].field;
+    static const char advice[] = "use another output or, if the results have not changed, add "
+                                 "--same-model, which replays a sample to check";
+    if (strcmp(ours[BUILD_REVISION], theirs[BUILD_REVISION]) != 0)
+        return mbot_refuse(error, "it holds runs of revision %s of '%s', not revision %s; %s",
+                           theirs[BUILD_REVISION], self->model, ours[BUILD_REVISION], advice);
+    return mbot_refuse(error,
+                       "it holds runs of another build of the plug-in '%s' (hash %s, not %s); %s",
+                       self->model, theirs[BUILD_PLUGIN], ours[BUILD_PLUGIN], advice);
+}
+
+static void absorb_texts(text_list *into, const text_list *from)
+{
+    for (size_t i = 0; i < from->count; i++) text_list_intern(into, from->at[i]);
+}
+
+static void absorb_records(record_list *into, const record_list *from)
+{
+    for (size_t i = 0; i < from->count; i++) record_list_add(into, &from->at[i]);
+}
+
+void catalog_absorb(catalog *self, const catalog *other)
+{
+    for (size_t i = 0; i < other->columns.count; i++) {
+        const column *theirs = &other->columns.at[i];
+        long index = catalog_find_column(self, theirs->name);
+        column *ours = index >= 0
+                           ? &self->columns.at[index]
+                           : catalog_add_column(self, theirs->name, theirs->role, theirs->kind,
+                                                theirs->units, theirs->long_name, theirs->preset);
+        absorb_texts(&ours->labels, &theirs->labels);
+    }
+    absorb_texts(&self->stable, &other->stable);
+    absorb_texts(&self->undecided, &other->undecided);
+    absorb_texts(&self->series, &other->series);
+    self->samples = other->samples;
+    absorb_records(&self->builds, &other->builds);
+    absorb_records(&self->launches, &other->launches);
+    for (size_t i = 0; i < other->inputs.count; i++) {
+        const stored_input *input = &other->inputs.at[i];
+        catalog_add_input(self, input->hash, input->name, input->bytes, input->size);
+    }
+    for (size_t i = 0; i < other->errors.count; i++)
+        LIST_PUSH(&self->errors,
+                  (run_error){other->errors.at[i].id, mbot_copy_text(other->errors.at[i].message)});
+    if (other->errors.count)
+        qsort(self->errors.at, self->errors.count, sizeof(run_error), run_id_order);
+}

@@ -1,0 +1,44 @@
+/* The folder OUT.h5.parts, where finished runs wait for a merge.
+ *
+ *   LEVEL-UNIQUE-CRC.h5   a segment: a whole results file, never changed, with its CRC-32 in hex.
+ *                         Compacting segments of one level gives one of the next.
+ *   KIND-UNIQUE.tmp       being written. Anyone may delete it; its owner then starts again.
+ *   *.damaged             a segment that failed its CRC, set aside.
+ */
+#ifndef MBOT_STORE_PARTS_H
+#define MBOT_STORE_PARTS_H
+
+#include <mbot/error.h>
+
+#include "base/memory.h"
+
+/* Sorted paths of the folder's files that start and end so. A missing folder has none. */
+bool parts_list(const char *output, const char *start, const char *ending, text_list *paths,
+                mbot_error *error);
+
+/* Lists until two listings agree, as one may miss both a segment and its replacement. */
+bool parts_list_segments(const char *output, text_list *paths, mbot_error *error);
+int parts_segment_level(const char *path);
+
+typedef enum { SEGMENT_WHOLE, SEGMENT_DAMAGED, SEGMENT_UNREADABLE } segment_health;
+segment_health parts_check_segment(const char *path, mbot_error *error);
+void parts_set_aside(const char *path);
+
+/* A name that nobody has used, in a folder that now exists. The caller frees it. */
+char *parts_temporary(const char *output, const char *kind, mbot_error *error);
+
+/* Whether a temporary of this kind has been written to in the last `seconds`. */
+bool parts_busy(const char *output, const char *kind, double seconds);
+
+/* Syncs a temporary and renames it, durably. */
+bool parts_publish(const char *temporary, const char *path, mbot_error *error);
+bool parts_publish_segment(const char *temporary, int level, mbot_error *error);
+
+/* Deletes every temporary but `kept`, which may be NULL. */
+bool parts_delete_temporaries(const char *output, const char *kept, mbot_error *error);
+void parts_remove_if_empty(const char *output);
+bool parts_folder_is_gone(const char *output);
+
+bool file_is_gone(const char *path);
+
+#endif

@@ -1,0 +1,94 @@
+/* The rows of several sorted sources as one stream, with each id once. */
+#include "store/results.h"
+
+#include <string.h>
+
+static source *heap_source(const results *self, size_t place)
+{
+    return self->sources.at[self->heap.at[place]];
+}
+
+static bool comes_before(const results *self, size_t a, size_t b)
+{
+    int order =
+        run_id_compare(row_id(heap_source(self, a)->row), row_id(heap_source(self, b)->row));
+    return order ? order < 0 : self->heap.at[a] < self->heap.at[b];
+}
+
+static void sift_down(results *self, size_t place)
+{
+    for (size_t child; (child = 2 * place + 1) < self->heap.count; place = child) {
+        if (child + 1 < self->heap.count && comes_before(self, child + 1, child)) child++;
+        if (!comes_before(self, child, place)) return;
+        size_t moved = self->heap.at[place];
+        self->heap.at[place] = self->heap.at[child];
+        self->heap.at[child] = moved;
+    }
+}
+
+bool results_start(results *self, read_depth depth, uint64_t hash, mbot_error *error)
+{
+    self->heap.count = 0;
+    self->has_row = false;
+    if (!results_catalog(self)) return true;
+    self->cells = depth == READ_IDENTITY  ? IDENTITY_COLUMNS
+                  : depth == READ_COLUMNS ? self->contents.columns.count
+                                          : catalog_row_cells(&self->contents);
+    self->row = mbot_reallocate(self->row, self->cells, sizeof(cell));
+    self->error_code = catalog_error_code(&self->contents);
+    for (size_t i = 0; i < self->sources.count; i++) {
+        if (!source_start(self->sources.at[i], &self->contents, self->cells, hash, error))
+            return false;
+        if (self->sources.at[i]->row) LIST_PUSH(&self->heap, i);
+    }
+    for (size_t place = self->heap.count; place-- > 0;) sift_down(self, place);
+    return true;
+}
+
+/* Checks a source's row against the last row taken, if they are of one point. */
+static bool check_point(const results *self, const source *from, mbot_error *error)
+{
+    if (!self->has_row || from->row[COLUMN_HASH].bits != self->row[COLUMN_HASH].bits) return true;
+    size_t columns = LESSER(self->cells, self->contents.columns.count);
+    for (size_t i = IDENTITY_COLUMNS; i < columns; i++) {
+        const column *compared = &self->contents.columns.at[i];
+        if (compared->role == ROLE_PARAMETER && from->row[i].bits != self->row[i].bits)
+            return mbot_fail(
+                error, "%s: the hash %016" PRIx64 " is stored for two points, which differ in '%s'",
+                from->path, self->row[COLUMN_HASH].bits, compared->name);
+    }
+    return true;
+}
+
+static bool check_copy(const results *self, const source *from, mbot_error *error)
+{
+    const cell *kept = self->row, *copy = from->row;
+    if (copy[COLUMN_OUTCOME].integer == self->error_code ||
+        copy[COLUMN_DIGEST].bits == kept[COLUMN_DIGEST].bits)
+        return true;
+    return mbot_fail(error,
+                     "%s: the run " RUN_ID_FORMAT " has the digest %016" PRIx64
+                     " here and %016" PRIx64
+                     " in another copy, so the model is not reproducible or a file was altered",
+                     from->path, kept[COLUMN_HASH].bits, kept[COLUMN_SEED].bits,
+                     copy[COLUMN_DIGEST].bits, kept[COLUMN_DIGEST].bits);
+}
+
+bool results_next(results *self, const cell **row, mbot_error *error)
+{
+    *row = NULL;
+    while (self->heap.count) {
+        source *least = heap_source(self, 0);
+        if (*row && run_id_compare(row_id(least->row), row_id(*row)) != 0) break;
+        if (!check_point(self, least, error)) return false;
+        if (!*row || self->row[COLUMN_OUTCOME].integer == self->error_code) /* a result beats it */
+            *row = memcpy(self->row, least->row, self->cells * sizeof(cell));
+        else if (!check_copy(self, least, error))
+            return false;
+        self->has_row = true;
+        if (!source_advance(least, error)) return false;
+        if (!least->row) self->heap.at[0] = self->heap.at[--self->heap.count];
+        sift_down(self, 0);
+    }
+    return true;
+}

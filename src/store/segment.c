@@ -1,0 +1,70 @@
+/* Turning freshly finished runs into a segment. */
+#include "store/store.h"
+
+#include "base/files.h"
+#include "store/parts.h"
+#include "store/writer.h"
+
+#include <unistd.h>
+
+typedef struct {
+    run_id id;
+    const cell *row;
+} sortable_row;
+
+/* Built in memory, so that a full disk is one failed write and not a half-closed HDF5 file. */
+static void *build_image(catalog *contents, const cell *rows, size_t count, size_t *size)
+{
+    sortable_row *sorted = mbot_allocate(count, sizeof *sorted);
+    for (size_t i = 0; i < count; i++) {
+        const cell *row = rows + i * catalog_row_cells(contents);
+        sorted[i] = (sortable_row){row_id(row), row};
+    }
+    qsort(sorted, count, sizeof *sorted, run_id_order);
+    if (contents->errors.count)
+        qsort(contents->errors.at, contents->errors.count, sizeof(run_error), run_id_order);
+
+    h5_begin();
+    hid_t file = h5_create(NULL);
+    writer *out = writer_begin(file, contents, count);
+    for (size_t i = 0; i < count; i++) writer_add(out, sorted[i].row);
+    writer_end(out);
+    void *image = h5_image(file, size);
+    h5_close(file);
+    free(sorted);
+    return image;
+}
+
+size_t store_measure(catalog *contents, const cell *rows, size_t count)
+{
+    size_t size;
+    free(build_image(contents, rows, count, &size));
+    return size;
+}
+
+static bool publish_image(const char *output, const void *image, size_t size, mbot_error *error)
+{
+    /* A merge elsewhere may delete the temporary, or the empty folder, at any moment. */
+    bool ok = false;
+    for (int attempt = 0; !ok && attempt < 10; attempt++) {
+        char *temporary = parts_temporary(output, "segment", error);
+        if (!temporary) return false;
+        ok = mbot_write_file(temporary, image, size, 0666, error) &&
+             parts_publish_segment(temporary, 0, error);
+        if (!ok) unlink(temporary);
+        free(temporary);
+    }
+    if (!ok) parts_remove_if_empty(output);
+    return ok;
+}
+
+bool store_publish(const char *output, catalog *contents, const cell *rows, size_t count,
+                   mbot_error *error)
+{
+    size_t size;
+    void *image = build_image(contents, rows, count, &size);
+    bool ok =
+        h5_check("build a segment of", output, error) && publish_image(output, image, size, error);
+    free(image);
+    return ok;
+}

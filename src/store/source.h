@@ -1,0 +1,32 @@
+/* One results file or segment, read in order, with its rows translated into another catalog's. */
+#ifndef MBOT_STORE_SOURCE_H
+#define MBOT_STORE_SOURCE_H
+
+#include "store/layout.h"
+
+typedef struct {
+    char *path;
+    hid_t file;
+    catalog contents;
+    uint64_t rows;
+
+    const cell *row; /* the current one; NULL at the end */
+
+    const catalog *target;
+    size_t cells;  /* of a row, as far as it is read */
+    uint64_t next; /* the first row after the block */
+    cell *block, *block_end;
+    size_t block_rows;
+} source;
+
+/* Close it either way. */
+bool source_open(source *self, const char *path, mbot_error *error);
+void source_close(source *self);
+
+/* Moves to the first row whose hash is at least `hash`. The target must have absorbed the source's
+ * catalog. Only the first `cells` cells of each row are read. */
+bool source_start(source *self, const catalog *target, size_t cells, uint64_t hash,
+                  mbot_error *error);
+bool source_advance(source *self, mbot_error *error);
+
+#endif

@@ -1,0 +1,57 @@
+/* Results on disk: reading an output with its segments, adding segments, and merging them.
+ * One thread at a time. */
+#ifndef MBOT_STORE_STORE_H
+#define MBOT_STORE_STORE_H
+
+#include "store/catalog.h"
+
+/* ---- Reading ---- */
+
+/* Several files as one sorted stream of rows, each id once. */
+typedef struct results results;
+
+/* NULL if there is nothing stored. */
+const catalog *results_catalog(const results *self);
+
+typedef enum { READ_IDENTITY, READ_COLUMNS, READ_SERIES } read_depth;
+
+/* Starts, or starts again, at the first row whose hash is at least `hash`. */
+bool results_start(results *self, read_depth depth, uint64_t hash, mbot_error *error);
+/* Sets `row` to NULL at the end. A row is valid until the next call. */
+bool results_next(results *self, const cell **row, mbot_error *error);
+
+/* Calls `read` on an output and its segments, as they stood at one moment. Damaged segments are
+ * left out with a warning. If it fails because a segment was merged away under it, which on NFS
+ * breaks even an open file, `read` is called again and must start afresh. */
+bool results_read(const char *output, bool must_exist,
+                  bool (*read)(results *stored, void *context, mbot_error *error), void *context,
+                  mbot_error *error);
+
+/* ---- Writing ---- */
+
+/* The path with links resolved, so that all who name one output share one folder of segments. */
+char *store_resolve(const char *output);
+
+/* Publishes rows, in any order, as a segment. The catalog holds their errors' messages. */
+bool store_publish(const char *output, catalog *contents, const cell *rows, size_t count,
+                   mbot_error *error);
+/* The size that such a segment would have. */
+size_t store_measure(catalog *contents, const cell *rows, size_t count);
+
+/* Called often during long work, which it abandons, with MBOT_STOPPED, by returning false. */
+typedef struct {
+    bool (*go_on)(void *context);
+    void *context;
+} store_pulse;
+
+/* Keeps the number of segments small by joining those of like age. */
+bool store_compact(const char *output, store_pulse pulse, mbot_error *error);
+
+/* Folds the output's segments, and other outputs, into the output. `any_revision` is for a caller
+ * who has checked that they agree. */
+bool store_merge(const char *output, const text_list *others, bool any_revision, store_pulse pulse,
+                 mbot_error *error);
+
+const char *store_library_version(void);
+
+#endif

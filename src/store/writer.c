@@ -1,0 +1,175 @@
+/* Chunks are shuffled and deflated here and handed to HDF5 ready-made: libdeflate is several times
+ * faster than HDF5's own filter, and a constant column is compressed only once. */
+#include "store/writer.h"
+
+#include <hdf5_hl.h>
+#include <libdeflate.h>
+#include <string.h>
+
+/* A column, a series or the run numbers. */
+typedef struct {
+    hid_t dataset;
+    size_t width; /* cells a row */
+    cell *chunk;
+    void *packed; /* the last chunk that was all `constant` */
+    size_t packed_size;
+    uint64_t constant;
+} strand;
+
+struct writer {
+    hid_t file, runs, series;
+    const catalog *contents;
+    size_t chunk_rows, filled;
+    uint64_t written;
+    strand *strands, numbers;
+    size_t strand_count;
+    int64_t error_code;
+    error_list errors;
+    struct libdeflate_compressor *compressor;
+    unsigned char *shuffled, *packed;
+    size_t packed_capacity;
+};
+
+static strand new_strand(writer *self, hid_t group, const char *name, column_kind kind,
+                         size_t samples)
+{
+    size_t width = GREATER(samples, 1);
+    return (strand){h5_create_growing(group, name, layout_type(kind), self->chunk_rows, samples),
+                    width, mbot_allocate(self->chunk_rows * width, sizeof(cell))};
+}
+
+writer *writer_begin(hid_t file, const catalog *contents, uint64_t most_rows)
+{
+    writer *self = mbot_allocate(1, sizeof *self);
+    size_t columns = contents->columns.count;
+    *self = (writer){.file = file,
+                     .runs = h5_create_group(file, "runs"),
+                     .contents = contents,
+                     .chunk_rows = LESSER(layout_block_rows(contents), GREATER(most_rows, 1)),
+                     .strand_count = columns + contents->series.count,
+                     .error_code = catalog_error_code(contents),
+                     .compressor = libdeflate_alloc_compressor(1)};
+    self->strands = mbot_allocate(self->strand_count, sizeof(strand));
+    self->numbers = new_strand(self, self->runs, "run", KIND_INTEGER, 0);
+    for (size_t i = 0; i < columns; i++) {
+        const column *described = &contents->columns.at[i];
+        self->strands[i] = new_strand(self, self->runs, described->name, described->kind, 0);
+        layout_describe_column(self->strands[i].dataset, contents, i);
+    }
+    if (contents->series.count) self->series = h5_create_group(file, "series");
+    for (size_t i = 0; i < contents->series.count; i++)
+        self->strands[columns + i] =
+            new_strand(self, self->series, contents->series.at[i], KIND_REAL, contents->samples);
+    size_t widest = self->chunk_rows * GREATER(contents->samples, 1) * sizeof(cell);
+    self->shuffled = mbot_allocate(widest, 1);
+    self->packed_capacity = libdeflate_zlib_compress_bound(self->compressor, widest);
+    self->packed = mbot_allocate(self->packed_capacity, 1);
+    return self;
+}
+
+static size_t pack(writer *self, const cell *restrict cells, size_t count)
+{
+    unsigned char *restrict shuffled = self->shuffled;
+    for (size_t byte = 0; byte < sizeof(cell); byte++)
+        for (size_t i = 0; i < count; i++)
+            shuffled[byte * count + i] = ((const unsigned char *)cells)[i * sizeof(cell) + byte];
+    return libdeflate_zlib_compress(self->compressor, shuffled, count * sizeof(cell), self->packed,
+                                    self->packed_capacity);
+}
+
+static void write_chunk(writer *self, strand *out)
+{
+    size_t count = self->chunk_rows * out->width;
+    /* HDF5 stores whole chunks; padding with the first value keeps a constant one constant. */
+    for (size_t i = self->filled * out->width; i < count; i++) out->chunk[i] = out->chunk[0];
+    bool constant = memcmp(out->chunk, out->chunk + 1, (count - 1) * sizeof(cell)) == 0;
+    if (constant && !(out->packed && out->constant == out->chunk[0].bits)) {
+        out->constant = out->chunk[0].bits;
+        out->packed_size = pack(self, out->chunk, count);
+        out->packed = mbot_reallocate(out->packed, out->packed_size, 1);
+        memcpy(out->packed, self->packed, out->packed_size);
+    }
+    size_t size = constant ? out->packed_size : pack(self, out->chunk, count);
+    H5Dset_extent(out->dataset, (hsize_t[]){self->written + self->filled, out->width});
+    H5Dwrite_chunk(out->dataset, H5P_DEFAULT, 0, (hsize_t[]){self->written, 0}, size,
+                   constant ? out->packed : self->packed);
+}
+
+static void flush(writer *self)
+{
+    if (self->filled && h5_ok()) {
+        for (size_t i = 0; i < self->filled; i++) self->numbers.chunk[i].bits = self->written + i;
+        write_chunk(self, &self->numbers);
+        for (size_t i = 0; i < self->strand_count; i++) write_chunk(self, &self->strands[i]);
+    }
+    self->written += self->filled;
+    self->filled = 0;
+}
+
+void writer_add(writer *self, const cell *row)
+{
+    size_t columns = self->contents->columns.count, samples = self->contents->samples;
+    for (size_t i = 0; i < columns; i++) self->strands[i].chunk[self->filled] = row[i];
+    for (size_t i = columns; i < self->strand_count; i++)
+        memcpy(self->strands[i].chunk + self->filled * samples,
+               row + columns + (i - columns) * samples, samples * sizeof(cell));
+    if (row[COLUMN_OUTCOME].integer == self->error_code) {
+        const char *message = error_list_find(&self->contents->errors, row_id(row));
+        LIST_PUSH(&self->errors, (run_error){row_id(row), mbot_copy_text(message ? message : "")});
+    }
+    if (++self->filled == self->chunk_rows) flush(self);
+}
+
+static hid_t counting_scale(hid_t group, const char *name, uint64_t length)
+{
+    int64_t numbers[4096];
+    hid_t scale = h5_create_growing(group, name, H5T_NATIVE_INT64, COUNT_OF(numbers), 0);
+    for (uint64_t first = 0; first < length && h5_ok(); first += COUNT_OF(numbers)) {
+        for (size_t i = 0; i < COUNT_OF(numbers); i++) numbers[i] = (int64_t)(first + i);
+        h5_append(scale, H5T_NATIVE_INT64, LESSER(length - first, COUNT_OF(numbers)), numbers);
+    }
+    H5DSset_scale(scale, name);
+    return scale;
+}
+
+/* xarray needs every axis attached to a scale of its own group. */
+static void attach_series(writer *self)
+{
+    const catalog *contents = self->contents;
+    hid_t runs = counting_scale(self->series, "run", self->written);
+    hid_t samples = counting_scale(self->series, "sample", contents->samples);
+    for (size_t i = 0; i < contents->series.count && h5_ok(); i++) {
+        hid_t dataset = self->strands[contents->columns.count + i].dataset;
+        long metric = catalog_find_column(contents, contents->series.at[i]);
+        h5_put_text(dataset, "units", metric < 0 ? "s" : contents->columns.at[metric].units);
+        h5_put_text(dataset, "long_name",
+                    metric < 0 ? "Simulated time" : contents->columns.at[metric].long_name);
+        H5DSattach_scale(dataset, runs, 0);
+        H5DSattach_scale(dataset, samples, 1);
+    }
+    H5Dclose(runs), H5Dclose(samples);
+}
+
+static void close_strand(strand *old)
+{
+    H5Dclose(old->dataset);
+    free(old->chunk), free(old->packed);
+}
+
+void writer_end(writer *self)
+{
+    flush(self);
+    H5DSset_scale(self->numbers.dataset, "run");
+    for (size_t i = 0; i < self->contents->columns.count && h5_ok(); i++)
+        H5DSattach_scale(self->strands[i].dataset, self->numbers.dataset, 0);
+    if (self->series) attach_series(self);
+    layout_write(self->file, self->contents, &self->errors);
+
+    for (size_t i = 0; i < self->strand_count; i++) close_strand(&self->strands[i]);
+    close_strand(&self->numbers);
+    if (self->series) H5Gclose(self->series);
+    H5Gclose(self->runs);
+    libdeflate_free_compressor(self->compressor);
+    error_list_clear(&self->errors);
+    free(self->strands), free(self->shuffled), free(self->packed), free(self);
+}

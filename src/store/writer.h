@@ -1,0 +1,15 @@
+/* Streams sorted rows into a new results file. Failures stick; see h5.h. */
+#ifndef MBOT_STORE_WRITER_H
+#define MBOT_STORE_WRITER_H
+
+#include "store/layout.h"
+
+typedef struct writer writer;
+
+/* `most_rows` only sizes the chunks. The catalog's errors must be sorted. */
+writer *writer_begin(hid_t file, const catalog *contents, uint64_t most_rows);
+void writer_add(writer *self, const cell *row);
+/* Frees the writer and leaves the file open. */
+void writer_end(writer *self);
+
+#endif

@@ -1,0 +1,62 @@
+#include "sweep/board.h"
+
+#include "base/clock.h"
+#include "base/text.h"
+
+#include <stdio.h>
+
+slot *board_take(board *self, const uint64_t *key)
+{
+    uint64_t head = self->queue_head;
+    slot *job;
+    do {
+        if (head == self->queue_tail) return NULL;
+        job = board_slot(self, self->queue[head % MOST_SLOTS]);
+        if (key && job->key != *key) return NULL;
+    } while (!atomic_compare_exchange_weak(&self->queue_head, &head, head + 1));
+    if (head == self->refill_mark) board_wake(&self->attention, 1);
+    return job;
+}
+
+void board_fail(board *self, slot *job, const char *message)
+{
+    job->row[COLUMN_OUTCOME].integer = self->shape.error_code;
+    job->row[COLUMN_DIGEST].bits = 0;
+    for (size_t i = self->shape.job_cells; i < self->shape.row_cells; i++)
+        if (i != self->shape.wall_seconds) job->row[i].real = NAN;
+    snprintf(board_message(self, job), MESSAGE_BYTES, "%.*s", MESSAGE_BYTES - 1, message);
+}
+
+void board_time_out(board *self, slot *job, double wall_seconds)
+{
+    char limit[MBOT_NUMBER_TEXT], message[MESSAGE_BYTES];
+    snprintf(message, sizeof message, "it took longer than the run_timeout of %s",
+             mbot_format_duration(self->timeout, limit));
+    board_fail(self, job, message);
+    job->row[self->shape.wall_seconds].real = wall_seconds;
+}
+
+void board_finish(board *self, slot *job)
+{
+    bool failed = job->row[COLUMN_OUTCOME].integer == self->shape.error_code;
+    atomic_store_explicit(&job->state, SLOT_DONE, memory_order_release);
+    atomic_store_explicit(&self->done[self->done_tail++ % MOST_SLOTS], board_index(self, job) + 1,
+                          memory_order_release);
+    if (failed) board_wake(&self->attention, 1);
+}
+
+void board_wake(sem_t *bell, int most)
+{
+    int rung;
+    sem_getvalue(bell, &rung);
+    for (; rung < most; rung++) sem_post(bell);
+}
+
+void board_wait(sem_t *bell, double seconds)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_REALTIME, &now);
+    struct timespec deadline = mbot_timespec(seconds + 1e-9 * (double)now.tv_nsec);
+    deadline.tv_sec += now.tv_sec;
+    sem_timedwait(bell, &deadline);
+}

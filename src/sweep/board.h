@@ -1,0 +1,81 @@
+/* The memory that a rank shares with its worker process.
+ *
+ * The worker can die between any two instructions, so a slot's state is the truth and the two rings
+ * are only shortcuts, rebuilt whenever a worker starts. */
+#ifndef MBOT_SWEEP_BOARD_H
+#define MBOT_SWEEP_BOARD_H
+
+#include "sweep/rows.h"
+
+#include <semaphore.h>
+#include <stdatomic.h>
+
+enum { MOST_SLOTS = 1 << 16, MESSAGE_BYTES = 512 };
+
+typedef enum { SLOT_FREE, SLOT_QUEUED, SLOT_RUNNING, SLOT_DONE } slot_state;
+
+/* One run. Its error message follows the row. */
+typedef struct {
+    _Atomic slot_state state;
+    int thread;
+    atomic_bool overdue;  /* it has outlasted run_timeout */
+    bool suspect;         /* it was running when a worker died, so it runs with no other */
+    _Atomic uint64_t key; /* the model's batch key; 0 to step it alone */
+    double since;         /* when it was queued, then when it started */
+    double share_done;    /* of its longest duration, if it was interrupted */
+    cell row[];
+} slot;
+
+typedef struct {
+    const plan_facts *facts; /* the worker has a copy at the same address */
+    row_shape shape;
+    double timeout;
+    size_t slot_count, slot_bytes;
+    _Atomic size_t slots_touched; /* the rest have never been used */
+    int run_threads, agent_threads;
+
+    sem_t work_ready, attention;
+    atomic_int crashed_thread; /* -1 if unknown */
+    atomic_bool hungry;        /* a thread has asked for a run in vain */
+    atomic_int idle_threads;
+    _Atomic uint64_t refill_mark; /* whoever takes this entry of the queue asks for attention */
+
+    _Alignas(64) _Atomic uint64_t queue_head;
+    _Alignas(64) _Atomic uint64_t queue_tail;
+    _Alignas(64) _Atomic uint64_t done_tail;
+    _Alignas(64) _Atomic uint32_t queue[MOST_SLOTS];
+    _Atomic uint32_t done[MOST_SLOTS]; /* a slot's index + 1; 0 until it is written */
+    _Alignas(64) char slots[];
+} board;
+
+static inline slot *board_slot(board *self, size_t index)
+{
+    return (slot *)(self->slots + index * self->slot_bytes);
+}
+
+static inline uint32_t board_index(const board *self, const slot *job)
+{
+    return (uint32_t)(((const char *)job - self->slots) / self->slot_bytes);
+}
+
+static inline char *board_message(const board *self, slot *job)
+{
+    return (char *)(job->row + self->shape.row_cells);
+}
+
+/* Takes the first of the queue, unless `key` is given and its own is another. */
+slot *board_take(board *self, const uint64_t *key);
+
+/* Makes the slot's row an `error`. */
+void board_fail(board *self, slot *job, const char *message);
+void board_time_out(board *self, slot *job, double wall_seconds);
+void board_finish(board *self, slot *job);
+
+/* Wakes a sleeper, without piling up wake-ups beyond `most`. */
+void board_wake(sem_t *bell, int most);
+void board_wait(sem_t *bell, double seconds);
+
+/* The worker process: does runs until it is killed. */
+_Noreturn void worker_main(board *shared);
+
+#endif

@@ -1,0 +1,142 @@
+#include "sweep/roles.h"
+
+#include "base/clock.h"
+#include "sweep/appetite.h"
+#include "sweep/exchange.h"
+#include "sweep/progress.h"
+#include "sweep/recorder.h"
+
+#include <stdio.h>
+
+enum { MOST_ERRORS_SHOWN = 100 };
+/* How long ranks get to hand in their last runs, s. */
+static const double LAST_CALL = 30;
+
+typedef struct {
+    todo *missing;
+    uint64_t total, unassigned;
+    row_list returned, jobs;
+    harvest crop;
+    recorder *store;
+    progress bar;
+    coordinator_summary *summary;
+    int members; /* that have not yet sent their last report */
+    bool ending, asked_to_stop;
+} coordinator;
+
+/* Batches shrink as the work runs out, so that all ranks finish together. */
+static void assign(coordinator *self, uint64_t wanted)
+{
+    uint64_t ranks = (uint64_t)ranks_count();
+    uint64_t fair =
+        ranks == 1 ? self->unassigned : (self->unassigned + 2 * ranks - 1) / (2 * ranks);
+    size_t count = self->ending || recorder_backed_up(self->store) ? 0 : LESSER(wanted, fair);
+    size_t again = LESSER(count, self->returned.count);
+    self->returned.count -= again;
+    if (again)
+        row_list_add(&self->jobs, row_list_get(&self->returned, self->returned.count), again);
+    todo_take(self->missing, count - again, &self->jobs);
+    self->unassigned -= count;
+}
+
+static void record_crop(coordinator *self)
+{
+    for (size_t i = 0; i < self->crop.errors.count; i++) {
+        const run_error *failure = &self->crop.errors.at[i];
+        if (++self->summary->failed > MOST_ERRORS_SHOWN + 1) continue;
+        progress_clear(&self->bar);
+        if (self->summary->failed > MOST_ERRORS_SHOWN)
+            fputs("mbot: more runs have failed; their messages are in /errors\n", stderr);
+        else
+            fprintf(stderr, "mbot: run " RUN_ID_FORMAT " failed: %s\n", failure->id.hash,
+                    failure->id.seed, failure->message);
+    }
+    self->summary->finished += self->crop.rows.count;
+    self->ending |= self->summary->finished == self->total;
+    recorder_add(self->store, &self->crop);
+}
+
+/* Returns whether any was waiting. */
+static bool answer_members(coordinator *self)
+{
+    int answered = 0;
+    for (message received; answered < 256 && ranks_receive(&received); answered++) {
+        size_t returned_before = self->returned.count;
+        report head = exchange_read_report(received, &self->crop, &self->returned);
+        self->unassigned += self->returned.count - returned_before;
+        self->asked_to_stop |= head.asks_to_stop;
+        record_crop(self);
+        self->members -= head.is_last;
+        if (head.is_last) continue;
+        assign(self, head.wanted);
+        exchange_send_grant(received.rank, self->ending, &self->jobs);
+    }
+    return answered > 0;
+}
+
+static bool tend_own_runs(coordinator *self, pool *runs, appetite *hunger, mbot_error *error)
+{
+    bool ok = pool_collect(runs, &self->crop, error);
+    record_crop(self);
+    size_t returned_before = self->returned.count;
+    size_t wanted = appetite_review(hunger, runs, &self->returned);
+    self->unassigned += self->returned.count - returned_before;
+    assign(self, wanted);
+    appetite_feed(hunger, runs, self->jobs.at, self->jobs.count);
+    self->jobs.count = 0;
+    return ok;
+}
+
+static double poll_interval(void)
+{
+    return ranks_count() == 1 ? 0.02 : ranks_in_transit() ? 2e-4 : 2e-3;
+}
+
+static void gather_last_runs(coordinator *self, pool *runs)
+{
+    /* A launcher may allow only a moment after its signal, so publishing waits for nobody. */
+    if (!self->ending) recorder_hurry(self->store);
+    self->ending = true;
+    pool_stop(runs, &self->crop);
+    record_crop(self);
+    for (double heard = mbot_now(); self->members && mbot_now() < heard + LAST_CALL;) {
+        if (answer_members(self))
+            heard = mbot_now();
+        else
+            mbot_sleep(2e-4);
+    }
+    self->summary->ranks_lost = self->members > 0;
+}
+
+bool coordinate(const sweep_options *options, row_shape shape, survey *state, pool *runs,
+                coordinator_summary *summary, mbot_error *error)
+{
+    uint64_t left = state->counts.left, selected = state->counts.selected;
+    coordinator self = {
+        .missing = state->missing,
+        .total = left,
+        .unassigned = left,
+        .returned = {shape.job_cells},
+        .jobs = {shape.job_cells},
+        .crop = {{shape.row_cells}},
+        .store = recorder_start(options->output, &state->contents, options->publish_every),
+        .bar = progress_begin(selected, selected - left, options->quiet),
+        .summary = summary,
+        .members = ranks_count() - 1,
+        .ending = left == 0};
+    appetite hunger = appetite_for(ranks_count());
+    bool ok = true;
+    while (ok && !self.ending && !self.asked_to_stop && !*options->stop &&
+           !recorder_failed(self.store) &&
+           !(summary->out_of_time = mbot_now() > options->deadline)) {
+        bool busy = answer_members(&self);
+        ok = tend_own_runs(&self, runs, &hunger, error);
+        progress_update(&self.bar, summary->finished);
+        if (!busy && !self.ending) pool_wait(runs, poll_interval());
+    }
+    gather_last_runs(&self, runs);
+    progress_clear(&self.bar);
+    harvest_free(&self.crop);
+    free(self.returned.at), free(self.jobs.at);
+    return recorder_finish(self.store, error) && ok;
+}

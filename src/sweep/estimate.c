@@ -1,0 +1,83 @@
+#include "sweep/estimate.h"
+
+#include "base/clock.h"
+#include "store/store.h"
+#include "sweep/pool.h"
+
+#include <stdio.h>
+
+/* Rounds grow until this much time has gone, and no run gets longer than LONGEST_RUN, s. */
+static const double BUDGET = 0.06, LONGEST_RUN = 0.25;
+enum { MOST_SEEDS = 16 };
+
+static void draw_jobs(const plan *experiment, size_t count, row_list *jobs)
+{
+    const plan_facts *facts = plan_describe(experiment);
+    /* Replicates compress better than unrelated runs, so the sample has them too. */
+    size_t seeds = LESSER(facts->runs / facts->points, LESSER(count / MOST_SEEDS + 1, MOST_SEEDS));
+    jobs->count = 0;
+    for (size_t i = 0; i < count; i++) {
+        cell *job = memset(row_list_grow(jobs, 1), 0, jobs->cells * sizeof *job);
+        mbot_value *point = (mbot_value *)&job[IDENTITY_COLUMNS];
+        plan_draw_point(experiment, i / seeds, point);
+        job[COLUMN_HASH].bits = mbot_point_hash(facts->simulator, point);
+        job[COLUMN_SEED].bits = i + 1;
+    }
+}
+
+static bool run_round(pool *runs, const row_list *jobs, harvest *crop, mbot_error *error)
+{
+    harvest_clear(crop);
+    pool_add(runs, jobs->at, jobs->count);
+    while (pool_collect(runs, crop, error)) {
+        if (crop->rows.count == jobs->count) return true;
+        pool_wait(runs, 0.01);
+    }
+    return false;
+}
+
+static void summarise(const harvest *crop, row_shape shape, catalog *contents, estimate *cost)
+{
+    double count = (double)crop->rows.count, seconds = 0;
+    for (size_t i = 0; i < crop->rows.count; i++)
+        seconds += row_list_get(&crop->rows, i)[shape.wall_seconds].real;
+    *cost = (estimate){.runs_tried = crop->rows.count, .seconds_per_run = seconds / count};
+    for (size_t i = 0; i < crop->errors.count; i++) {
+        const char *message = crop->errors.at[i].message;
+        if (strstr(message, "run_timeout"))
+            cost->cut_short++;
+        else
+            snprintf(cost->first_failure, sizeof cost->first_failure, "%s", message);
+    }
+    cost->fixed_bytes = (double)store_measure(contents, crop->rows.at, 1);
+    double added =
+        (double)store_measure(contents, crop->rows.at, crop->rows.count) - cost->fixed_bytes;
+    /* Too few rows say nothing of how they compress, so count them whole, but for the parameters.
+     */
+    cost->bytes_per_run = count >= 64 && !crop->errors.count
+                              ? added / (count - 1)
+                              : (double)(sizeof(cell) * (shape.row_cells - shape.job_cells + 1));
+}
+
+bool estimate_plan(const plan *experiment, catalog *contents, estimate *cost, mbot_error *error)
+{
+    const plan_facts *facts = plan_describe(experiment);
+    row_shape shape = row_shape_of(facts);
+    pool *runs = pool_open(facts, 1, LONGEST_RUN, error);
+    if (!runs) return false;
+    pool_project_costs(runs);
+    row_list jobs = {shape.job_cells};
+    harvest crop = {{shape.row_cells}};
+    double deadline = mbot_now() + BUDGET;
+    size_t room = pool_measure(runs).room;
+    bool ok;
+    do {
+        draw_jobs(experiment, LESSER(GREATER(4 * jobs.count, 4), room), &jobs);
+        ok = run_round(runs, &jobs, &crop, error);
+    } while (ok && jobs.count < room && mbot_now() < deadline);
+    pool_close(runs);
+    if (ok) summarise(&crop, shape, contents, cost);
+    harvest_free(&crop);
+    free(jobs.at);
+    return ok;
+}

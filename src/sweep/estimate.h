@@ -1,0 +1,18 @@
+/* What a plan will cost, from a moment spent on runs drawn from it. */
+#ifndef MBOT_SWEEP_ESTIMATE_H
+#define MBOT_SWEEP_ESTIMATE_H
+
+#include "plan/plan.h"
+#include "store/catalog.h"
+
+typedef struct {
+    size_t runs_tried;
+    size_t cut_short; /* of those; their cost is projected to their full duration */
+    double seconds_per_run;
+    double fixed_bytes, bytes_per_run;
+    char first_failure[512]; /* "" if no run failed */
+} estimate;
+
+bool estimate_plan(const plan *experiment, catalog *contents, estimate *cost, mbot_error *error);
+
+#endif

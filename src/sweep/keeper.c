@@ -1,0 +1,111 @@
+#include "sweep/keeper.h"
+
+#include <errno.h>
+#include <poll.h>
+#include <signal.h>
+#include <stdio.h>
+#include <sys/prctl.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+static pid_t fork_dependant(void)
+{
+    pid_t parent = getpid(), child = fork();
+    if (child != 0) return child;
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    if (getppid() != parent) _exit(1);
+    return 0;
+}
+
+static bool hear(int line, void *word, size_t size)
+{
+    return TEMP_FAILURE_RETRY(recv(line, word, size, MSG_WAITALL)) == (ssize_t)size;
+}
+
+static bool tell(int line, const void *word, size_t size)
+{
+    return TEMP_FAILURE_RETRY(send(line, word, size, MSG_NOSIGNAL)) == (ssize_t)size;
+}
+
+static _Noreturn void keeper_main(int line, board *shared)
+{
+    char request;
+    for (pid_t worker = 0;;) {
+        bool asked = hear(line, &request, 1);
+        /* Reaped only now, so that the rank cannot signal an id that has been reused. */
+        if (worker > 0) TEMP_FAILURE_RETRY(waitpid(worker, NULL, 0));
+        if (!asked) _exit(0);
+        worker = fork_dependant();
+        if (worker == 0) {
+            close(line);
+            worker_main(shared);
+        }
+        tell(line, &(pid_t){worker > 0 ? worker : -errno}, sizeof worker);
+        if (worker < 0) continue;
+        siginfo_t info = {0};
+        TEMP_FAILURE_RETRY(waitid(P_PID, (id_t)worker, &info, WEXITED | WNOWAIT));
+        worker_end end = {info.si_code == CLD_EXITED ? 0 : info.si_status, info.si_status};
+        tell(line, &end, sizeof end);
+        board_wake(&shared->attention, 1);
+    }
+}
+
+bool keeper_open(keeper *self, board *shared, mbot_error *error)
+{
+    int ends[2];
+    *self = (keeper){.line = -1};
+    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
+        return mbot_fail(error, "cannot start a worker process: %s", strerror(errno));
+    fflush(NULL);
+    self->line = ends[0];
+    self->process = fork_dependant();
+    if (self->process == 0) {
+        close(ends[0]);
+        keeper_main(ends[1], shared);
+    }
+    bool ok =
+        self->process > 0 || mbot_fail(error, "cannot start a worker process: %s", strerror(errno));
+    close(ends[1]);
+    return ok;
+}
+
+void keeper_close(keeper *self)
+{
+    keeper_kill_worker(self);
+    if (self->line < 0) return;
+    shutdown(self->line, SHUT_RDWR); /* a later keeper may hold a copy of this end */
+    close(self->line);
+    if (self->process > 0) TEMP_FAILURE_RETRY(waitpid(self->process, NULL, 0));
+}
+
+bool keeper_start_worker(keeper *self, mbot_error *error)
+{
+    pid_t worker;
+    if (!tell(self->line, "", 1) || !hear(self->line, &worker, sizeof worker))
+        return mbot_fail(error, "the process that starts workers was killed");
+    if (worker < 0) return mbot_fail(error, "cannot start a worker process: %s", strerror(-worker));
+    self->worker = worker;
+    return true;
+}
+
+static worker_end await_end(keeper *self)
+{
+    worker_end end;
+    self->worker = 0;
+    return hear(self->line, &end, sizeof end) ? end : (worker_end){SIGKILL};
+}
+
+bool keeper_worker_ended(keeper *self, worker_end *end)
+{
+    if (!self->worker || poll(&(struct pollfd){self->line, POLLIN}, 1, 0) <= 0) return false;
+    *end = await_end(self);
+    return true;
+}
+
+void keeper_kill_worker(keeper *self)
+{
+    if (!self->worker || keeper_worker_ended(self, &(worker_end){0})) return;
+    kill(self->worker, SIGKILL);
+    await_end(self);
+}

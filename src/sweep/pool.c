@@ -1,0 +1,302 @@
+#include "sweep/pool.h"
+
+#include "base/clock.h"
+#include "sweep/keeper.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <stdio.h>
+#include <sys/mman.h>
+
+/* How long an overdue run gets to end its step before the worker is killed, s. */
+static const double GRACE = 1;
+enum { USUAL_SLOTS = 4096, USUAL_BYTES = 16 << 20, MOST_BLAMELESS_DEATHS = 5 };
+
+typedef struct {
+    uint64_t key;
+    size_t order;
+} keyed_job;
+
+struct pool {
+    board *shared;
+    size_t mapped_bytes;
+    keeper keeper;
+    LIST(uint32_t) free_slots;
+    LIST(keyed_job) adding;
+    size_t held;
+    uint64_t done_head;
+    double next_patrol;
+    int blameless_deaths;
+    bool projects_costs;
+};
+
+pool *pool_open(const plan_facts *facts, int most_threads, double timeout, mbot_error *error)
+{
+    row_shape shape = row_shape_of(facts);
+    size_t slot_bytes =
+        (sizeof(slot) + shape.row_cells * sizeof(cell) + MESSAGE_BYTES + 63) / 64 * 64;
+    size_t per_thread = facts->series_count ? 4 : 2 * MBOT_MAX_HELD;
+    size_t slot_count = GREATER(LESSER(USUAL_SLOTS, USUAL_BYTES / slot_bytes),
+                                LESSER(per_thread * (size_t)most_threads, MOST_SLOTS));
+    size_t bytes = sizeof(board) + slot_count * slot_bytes;
+    board *shared = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    if (shared == MAP_FAILED) {
+        mbot_error_set(error, MBOT_FAILED, "cannot set up the worker process: %s", strerror(errno));
+        return NULL;
+    }
+    shared->facts = facts;
+    shared->shape = shape;
+    shared->timeout = timeout;
+    shared->slot_count = slot_count;
+    shared->slot_bytes = slot_bytes;
+    shared->run_threads = shared->agent_threads = 1;
+    sem_init(&shared->attention, true, 0);
+    sem_init(&shared->work_ready, true, 0);
+
+    pool *self = mbot_allocate(1, sizeof *self);
+    *self = (pool){.shared = shared, .mapped_bytes = bytes};
+    if (keeper_open(&self->keeper, shared, error)) return self;
+    pool_close(self);
+    return NULL;
+}
+
+void pool_close(pool *self)
+{
+    if (!self) return;
+    keeper_close(&self->keeper);
+    munmap(self->shared, self->mapped_bytes);
+    free(self->free_slots.at), free(self->adding.at), free(self);
+}
+
+void pool_set_threads(pool *self, int run_threads, int agent_threads)
+{
+    self->shared->run_threads = run_threads;
+    self->shared->agent_threads = agent_threads;
+}
+
+void pool_project_costs(pool *self) { self->projects_costs = true; }
+
+pool_load pool_measure(const pool *self)
+{
+    board *shared = self->shared;
+    uint64_t head = shared->queue_head;
+    pool_load load = {.held = self->held,
+                      .queued = shared->queue_tail - head,
+                      .room = shared->slot_count - self->held};
+    if (load.queued)
+        load.longest_wait =
+            mbot_now() - board_slot(shared, shared->queue[head % MOST_SLOTS])->since;
+    else if (!self->held)
+        load.starving = (size_t)shared->run_threads;
+    else
+        load.starving = GREATER((size_t)shared->idle_threads, (size_t)shared->hungry);
+    return load;
+}
+
+static int compare_keys(const void *a, const void *b)
+{
+    const keyed_job *first = a, *second = b;
+    if (first->key != second->key) return first->key < second->key ? -1 : 1;
+    return first->order < second->order ? -1 : 1;
+}
+
+/* Brings together the jobs that can share a batch. */
+static void sort_by_key(pool *self, const cell *jobs, size_t count)
+{
+    const board *shared = self->shared;
+    bool batched = !shared->facts->series_count && shared->agent_threads == 1, mixed = false;
+    uint64_t key = 0;
+    self->adding.count = 0;
+    for (size_t i = 0; i < count; i++) {
+        const cell *job = jobs + i * shared->shape.job_cells;
+        if (batched && (i == 0 || row_id(job).hash != row_id(job - shared->shape.job_cells).hash))
+            key = mbot_point_batch_key(shared->facts->simulator,
+                                       (const mbot_value *)&job[IDENTITY_COLUMNS]);
+        LIST_PUSH(&self->adding, (keyed_job){key, i});
+        mixed |= key != self->adding.at[0].key;
+    }
+    if (mixed) qsort(self->adding.at, count, sizeof(keyed_job), compare_keys);
+}
+
+void pool_add(pool *self, const cell *jobs, size_t count)
+{
+    if (!count) return;
+    board *shared = self->shared;
+    sort_by_key(self, jobs, count);
+    uint64_t tail = shared->queue_tail;
+    double now = mbot_now();
+    for (size_t i = 0; i < count; i++) {
+        uint32_t index = self->free_slots.count ? self->free_slots.at[--self->free_slots.count]
+                                                : (uint32_t)shared->slots_touched++;
+        slot *job = board_slot(shared, index);
+        memcpy(job->row, jobs + self->adding.at[i].order * shared->shape.job_cells,
+               shared->shape.job_cells * sizeof(cell));
+        job->since = now;
+        job->share_done = 0;
+        job->suspect = false;
+        atomic_store_explicit(&job->overdue, false, memory_order_relaxed);
+        atomic_store_explicit(&job->key, self->adding.at[i].key, memory_order_relaxed);
+        atomic_store_explicit(&job->state, SLOT_QUEUED, memory_order_release);
+        atomic_store_explicit(&shared->queue[tail++ % MOST_SLOTS], index, memory_order_relaxed);
+    }
+    self->held += count;
+    shared->refill_mark = tail - 1 - (tail - shared->queue_head) / 4;
+    shared->queue_tail = tail;
+    shared->hungry = false;
+    board_wake(&shared->work_ready, shared->run_threads);
+}
+
+static void release(pool *self, slot *job)
+{
+    atomic_store_explicit(&job->state, SLOT_FREE, memory_order_relaxed);
+    LIST_PUSH(&self->free_slots, board_index(self->shared, job));
+    self->held--;
+}
+
+void pool_take_back(pool *self, size_t count, row_list *jobs)
+{
+    for (slot *job; count > 0 && (job = board_take(self->shared, NULL)); count--) {
+        row_list_add(jobs, job->row, 1);
+        release(self, job);
+    }
+}
+
+static void reap(pool *self, slot *job, harvest *crop)
+{
+    const board *shared = self->shared;
+    if (job->row[COLUMN_OUTCOME].integer == shared->shape.error_code) {
+        LIST_PUSH(&crop->errors,
+                  (run_error){row_id(job->row), mbot_copy_text(board_message(shared, job))});
+        if (self->projects_costs && job->share_done > 0)
+            job->row[shared->shape.wall_seconds].real /= job->share_done;
+    }
+    row_list_add(&crop->rows, job->row, 1);
+    release(self, job);
+    self->blameless_deaths = 0;
+}
+
+static void reap_finished(pool *self, harvest *crop)
+{
+    board *shared = self->shared;
+    for (uint32_t entry; (entry = shared->done[self->done_head % MOST_SLOTS]); self->done_head++) {
+        atomic_store_explicit(&shared->done[self->done_head % MOST_SLOTS], 0, memory_order_relaxed);
+        reap(self, board_slot(shared, entry - 1), crop);
+    }
+}
+
+/* With no worker alive: reaps what is done, and queues all else again. */
+static void rebuild(pool *self, harvest *crop)
+{
+    board *shared = self->shared;
+    for (; self->done_head < shared->done_tail; self->done_head++)
+        shared->done[self->done_head % MOST_SLOTS] = 0;
+    shared->queue_head = shared->queue_tail;
+    for (size_t i = 0; i < shared->slots_touched; i++) {
+        slot *job = board_slot(shared, i);
+        if (job->state == SLOT_DONE) reap(self, job, crop);
+        if (job->state == SLOT_FREE) continue;
+        job->state = SLOT_QUEUED;
+        job->overdue = false;
+        if (!job->suspect) shared->queue[shared->queue_tail++ % MOST_SLOTS] = (uint32_t)i;
+    }
+    shared->idle_threads = 0;
+    sem_init(&shared->work_ready, true, 0);
+}
+
+static void convict(board *shared, slot *job, worker_end end)
+{
+    char message[MESSAGE_BYTES];
+    if (!end.signal)
+        snprintf(message, sizeof message, "it ended its process with exit status %d", end.status);
+    else
+        snprintf(message, sizeof message, "it crashed its process: %s (signal %d)%s",
+                 strsignal(end.signal), end.signal,
+                 end.signal == SIGKILL ? "; it may have run out of memory" : "");
+    board_fail(shared, job, message);
+    job->row[shared->shape.wall_seconds].real = mbot_now() - job->since;
+    job->state = SLOT_DONE;
+}
+
+/* A run is convicted only if it alone can have killed the worker. Others are tried again, alone. */
+static void investigate(board *shared, worker_end end)
+{
+    LIST(slot *) present = {0};
+    for (size_t i = 0; i < shared->slots_touched; i++) {
+        slot *job = board_slot(shared, i);
+        if (job->state == SLOT_RUNNING &&
+            (shared->crashed_thread < 0 || shared->crashed_thread == job->thread))
+            LIST_PUSH(&present, job);
+    }
+    for (size_t i = 0; i < present.count; i++) {
+        slot *job = present.at[i];
+        /* SIGKILL can come from outside, so it takes a second one. */
+        if (present.count == 1 && !job->key && (job->suspect || end.signal != SIGKILL))
+            convict(shared, job, end);
+        job->suspect = true;
+        job->key = 0;
+    }
+    free(present.at);
+}
+
+/* Interrupts overdue runs. True if that is not enough: one is stuck in a step, or is in a batch. */
+static bool patrol(board *shared)
+{
+    bool stuck = false;
+    double now = mbot_now();
+    for (size_t i = 0; i < shared->slots_touched; i++) {
+        slot *job = board_slot(shared, i);
+        if (job->state != SLOT_RUNNING || now - job->since <= shared->timeout) continue;
+        job->overdue = true;
+        stuck |= job->key || now - job->since > shared->timeout + GRACE;
+    }
+    return stuck;
+}
+
+static void end_overdue(board *shared)
+{
+    for (size_t i = 0; i < shared->slots_touched; i++) {
+        slot *job = board_slot(shared, i);
+        if (job->state != SLOT_RUNNING || !job->overdue) continue;
+        if (!job->key) {
+            board_time_out(shared, job, mbot_now() - job->since);
+            job->state = SLOT_DONE;
+        }
+        job->key = 0; /* in a batch it shared the time with others, so it gets a turn alone */
+    }
+}
+
+bool pool_collect(pool *self, harvest *crop, mbot_error *error)
+{
+    board *shared = self->shared;
+    worker_end end;
+    if (keeper_worker_ended(&self->keeper, &end)) {
+        investigate(shared, end);
+        self->blameless_deaths++;
+        rebuild(self, crop);
+        if (self->blameless_deaths > MOST_BLAMELESS_DEATHS)
+            return mbot_fail(error, "the worker process keeps ending (%s) before any run does",
+                             end.signal ? strsignal(end.signal) : "it calls exit");
+    } else if (shared->timeout > 0 && self->keeper.worker && mbot_now() > self->next_patrol) {
+        self->next_patrol = mbot_now() + 0.02;
+        if (patrol(shared)) {
+            keeper_kill_worker(&self->keeper);
+            end_overdue(shared);
+            rebuild(self, crop);
+        }
+    }
+    reap_finished(self, crop);
+    if (self->keeper.worker || !self->held) return true;
+    shared->crashed_thread = -1;
+    return keeper_start_worker(&self->keeper, error);
+}
+
+void pool_stop(pool *self, harvest *crop)
+{
+    keeper_kill_worker(&self->keeper);
+    rebuild(self, crop);
+}
+
+void pool_wait(pool *self, double seconds)
+{
+    if (self->keeper.worker || !self->held) board_wait(&self->shared->attention, seconds);
+}

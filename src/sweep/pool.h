@@ -1,0 +1,43 @@
+/* A rank's runs, done in a process of their own, so that one that crashes or hangs becomes an
+ * `error` row and takes nothing else with it. */
+#ifndef MBOT_SWEEP_POOL_H
+#define MBOT_SWEEP_POOL_H
+
+#include "sweep/rows.h"
+
+typedef struct pool pool;
+
+/* Must come before MPI and any thread start. `timeout` is in seconds, 0 for none. */
+pool *pool_open(const plan_facts *facts, int most_threads, double timeout, mbot_error *error);
+void pool_close(pool *self);
+
+/* Before the first job. One of the two is 1. */
+void pool_set_threads(pool *self, int run_threads, int agent_threads);
+
+/* For estimates: a run that times out gets the wall_seconds that it would have needed. */
+void pool_project_costs(pool *self);
+
+typedef struct {
+    size_t held, queued, room; /* held: added and not yet collected */
+    size_t starving;           /* threads, or vector lanes, that have nothing to do */
+    double longest_wait;       /* s, of the queued */
+} pool_load;
+pool_load pool_measure(const pool *self);
+
+/* There must be room. */
+void pool_add(pool *self, const cell *jobs, size_t count);
+/* Moves up to `count` jobs that have not started to `jobs`. */
+void pool_take_back(pool *self, size_t count, row_list *jobs);
+
+/* Adds what has finished to `crop`, and keeps the worker going. Call it often. */
+bool pool_collect(pool *self, harvest *crop, mbot_error *error);
+/* Abandons the runs under way, and adds those that have finished to `crop`. */
+void pool_stop(pool *self, harvest *crop);
+
+/* Sleeps until the pool needs attention, or for at most so long. */
+void pool_wait(pool *self, double seconds);
+
+/* For the handler of a fatal signal: notes which thread's runs are to blame. */
+void pool_note_crash(void);
+
+#endif

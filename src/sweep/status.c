@@ -1,0 +1,64 @@
+#include "sweep/status.h"
+
+#include <stdio.h>
+
+enum { ERRORS_KEPT = 5 };
+
+void status_free(sweep_status *self)
+{
+    free(self->model), free(self->counts);
+    text_list_free(&self->outcomes);
+    error_list_clear(&self->first_errors);
+    *self = (sweep_status){0};
+}
+
+static uint64_t runs_left(const catalog *contents, uint64_t stored)
+{
+    if (!contents->launches.count) return 0;
+    char *const *latest = contents->launches.at[contents->launches.count - 1].field;
+    uint64_t when_done =
+        strtoull(latest[LAUNCH_PLANNED], NULL, 10) + strtoull(latest[LAUNCH_UNPLANNED], NULL, 10);
+    return when_done > stored ? when_done - stored : 0;
+}
+
+static bool count_rows(results *stored, void *context, mbot_error *error)
+{
+    sweep_status *self = context;
+    const catalog *contents = results_catalog(stored);
+    const text_list *labels = &contents->columns.at[COLUMN_OUTCOME].labels;
+    status_free(self);
+    self->model = mbot_copy_text(contents->model);
+    self->counts = mbot_allocate(labels->count, sizeof *self->counts);
+    for (size_t i = 0; i < labels->count; i++) text_list_intern(&self->outcomes, labels->at[i]);
+
+    int64_t error_code = catalog_error_code(contents);
+    bool ok = results_start(stored, READ_IDENTITY, 0, error);
+    for (const cell *row; ok && (ok = results_next(stored, &row, error)) && row;) {
+        self->counts[row[COLUMN_OUTCOME].integer]++;
+        if (row[COLUMN_OUTCOME].integer != error_code)
+            self->done++;
+        else if (self->failed++ < ERRORS_KEPT) {
+            const char *message = error_list_find(&contents->errors, row_id(row));
+            LIST_PUSH(&self->first_errors,
+                      (run_error){row_id(row), mbot_copy_text(message ? message : "")});
+        }
+    }
+    self->left = runs_left(contents, self->done + self->failed);
+    return ok;
+}
+
+bool status_read(sweep_status *self, const char *output, mbot_error *error)
+{
+    *self = (sweep_status){0};
+    return results_read(output, true, count_rows, self, error);
+}
+
+void status_print(const sweep_status *self, const char *output)
+{
+    printf("%s: %s, %" PRIu64 " done, %" PRIu64 " left, %" PRIu64 " failed\n", output, self->model,
+           self->done, self->left, self->failed);
+    for (size_t i = 0; i < self->outcomes.count; i++)
+        if (self->counts[i])
+            printf("  %-12s %10" PRIu64 "  %5.1f%%\n", self->outcomes.at[i], self->counts[i],
+                   100.0 * (double)self->counts[i] / (double)(self->done + self->failed));
+}

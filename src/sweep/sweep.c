@@ -1,0 +1,171 @@
+/* A launch from start to end. All ranks pass through the same points of agreement. */
+#include "sweep/sweep.h"
+
+#include "base/clock.h"
+#include "base/text.h"
+#include "sweep/provenance.h"
+#include "sweep/ranks.h"
+#include "sweep/roles.h"
+#include "sweep/status.h"
+#include "sweep/threads.h"
+
+#include <stdio.h>
+
+/* Points that every rank checks, which also has the model prepare its tables before the worker is
+ * forked. Rank 0 goes on to check them all. */
+enum { QUICK_CHECK = 1000 };
+
+typedef struct {
+    const sweep_options *options;
+    double started;
+    plan *experiment;
+    const plan_facts *facts;
+    size_t largest_team;
+    pool *runs;
+    int threads;
+    survey state;
+    coordinator_summary summary;
+} launch;
+
+static bool load(launch *self, mbot_error *error)
+{
+    self->experiment = plan_load(&self->options->request, error);
+    if (!self->experiment ||
+        !plan_check(self->experiment, QUICK_CHECK, NULL, &self->largest_team, error))
+        return false;
+    self->facts = plan_describe(self->experiment);
+    self->runs = pool_open(self->facts, threads_at_most(self->options->threads),
+                           self->facts->run_timeout, error);
+    return self->runs != NULL;
+}
+
+static void announce(const launch *self)
+{
+    tally counts = self->state.counts;
+    if (self->options->quiet) return;
+    fprintf(stderr, "mbot: %" PRIu64 " run%s of %s to do", counts.left, counts.left == 1 ? "" : "s",
+            self->state.contents.model);
+    if (counts.left < counts.selected)
+        fprintf(stderr, " (%" PRIu64 " already stored)", counts.selected - counts.left);
+    if (counts.left)
+        fprintf(stderr, ", on %d rank%s of %d thread%s", ranks_count(),
+                ranks_count() == 1 ? "" : "s", self->threads, self->threads == 1 ? "" : "s");
+    fputc('\n', stderr);
+}
+
+/* The first segment has no rows. It proves that the output can be written before any work is
+ * spent, tells `mbot status` what to expect, and carries the input files. */
+static bool open_output(launch *self, mbot_error *error)
+{
+    const sweep_options *options = self->options;
+    survey *state = &self->state;
+    if (self->facts->points > QUICK_CHECK &&
+        !plan_check(self->experiment, UINT64_MAX, NULL, &(size_t){0}, error))
+        return false;
+    if (!survey_read(state, self->experiment, options, error)) return false;
+    survey_count(state, self->experiment, options->chosen);
+    announce(self);
+    if (!state->counts.left && state->stored.rows && !state->lacks_inputs) return true;
+    provenance_add_launch(&state->contents,
+                          &(launch_facts){options->command_line, self->facts->text, ranks_count(),
+                                          self->threads, options->chosen.shard,
+                                          options->chosen.shards, state->counts.planned,
+                                          state->stored.rows - state->counts.planned_stored});
+    bool ok = store_publish(options->output, &state->contents, NULL, 0, error);
+    catalog_drop_inputs(&state->contents);
+    return ok;
+}
+
+static bool set_up(launch *self, mbot_error *error)
+{
+    uint64_t fingerprint = provenance_fingerprint(self->facts);
+    bool same =
+        ranks_share(fingerprint) == fingerprint ||
+        mbot_refuse(error,
+                    "rank %d sees another mbot, experiment, plug-in or input file than rank 0",
+                    ranks_self());
+    self->threads = threads_choose(self->options->threads);
+    if (threads_share_agents(self->options->parallel, self->largest_team))
+        pool_set_threads(self->runs, 1, self->threads);
+    else
+        pool_set_threads(self->runs, self->threads, 1);
+    return ranks_agree(same, error) &&
+           ranks_agree(ranks_self() > 0 || open_output(self, error), error);
+}
+
+static bool compute(launch *self, mbot_error *error)
+{
+    row_shape shape = row_shape_of(self->facts);
+    bool ok = ranks_self() == 0 ? coordinate(self->options, shape, &self->state, self->runs,
+                                             &self->summary, error)
+                                : serve_as_member(self->options, shape, self->runs, error);
+    if (!self->summary.ranks_lost) return ranks_agree(ok, error);
+    fputs("mbot: some ranks no longer answer; the same command resumes the sweep\n", stderr);
+    ranks_abort(MBOT_STOPPED);
+    return false;
+}
+
+static bool explain_stop(const launch *self, mbot_error *error)
+{
+    uint64_t finished = self->summary.finished;
+    if (self->summary.out_of_time && !finished)
+        return mbot_fail(error, "the time limit passed with no run finished; allow more time than "
+                                "the longest run takes");
+    mbot_error_set(error, MBOT_STOPPED,
+                   "stopped%s with %" PRIu64 " more runs stored and %" PRIu64
+                   " left; the same command resumes",
+                   self->summary.out_of_time ? " at the time limit" : "", finished,
+                   self->state.counts.left - finished);
+    return false;
+}
+
+static bool not_stopped(void *options) { return !*((const sweep_options *)options)->stop; }
+
+static bool conclude(const launch *self, mbot_error *error)
+{
+    const sweep_options *options = self->options;
+    if (self->summary.finished < self->state.counts.left) return explain_stop(self, error);
+    if (!options->no_merge) {
+        sweep_status status = {0};
+        bool merged =
+            store_merge(options->output, NULL, false, (store_pulse){not_stopped, (void *)options},
+                        error) ||
+            mbot_blame(error,
+                       "all runs are stored, but not merged; the same command finishes that");
+        merged = merged && status_read(&status, options->output, error);
+        if (merged) status_print(&status, options->output);
+        status_free(&status);
+        if (!merged) return false;
+    }
+    char took[MBOT_NUMBER_TEXT];
+    fflush(stdout);
+    if (!options->quiet && self->summary.finished)
+        fprintf(stderr, "mbot: finished in %s\n",
+                mbot_format_duration(mbot_now() - self->started, took));
+    uint64_t failed = self->summary.failed + self->state.counts.failed;
+    return !failed ||
+           mbot_fail(
+               error,
+               "%" PRIu64
+               " run%s ended in error; `mbot status` says why, and --retry-errors tries again",
+               failed, failed == 1 ? "" : "s");
+}
+
+mbot_status sweep_run(const sweep_options *options)
+{
+    launch self = {.options = options, .started = mbot_now()};
+    mbot_error error;
+    bool ok = (options->chosen.shards > 1 || ranks_check_launcher(&error)) && load(&self, &error);
+    ranks_start();
+    ok = ranks_agree(ok, &error) && set_up(&self, &error) && compute(&self, &error);
+    bool leads = ranks_self() == 0;
+    ok = !leads || (ok && conclude(&self, &error));
+    if (!ok) fprintf(stderr, "mbot: %s\n", error.message);
+    ranks_agree(true, &error); /* the others wait here, asleep, while rank 0 merges */
+
+    pool_close(self.runs);
+    survey_free(&self.state);
+    if (self.experiment) plan_free(self.experiment);
+    ranks_finish();
+    return ok ? MBOT_OK : error.status;
+}

@@ -1,0 +1,190 @@
+/* The process that does a rank's runs, on OpenMP threads. */
+#include "sweep/board.h"
+
+#include "base/clock.h"
+#include "run/record.h"
+#include "run/run.h"
+#include "sweep/pool.h"
+
+#include <omp.h>
+#include <stdio.h>
+
+typedef struct {
+    mbot_run *run;
+    slot *job;
+    double cost_at_start;
+} held_run;
+
+/* One thread's tools. */
+typedef struct {
+    mbot_feed feed;
+    board *shared;
+    int number;
+    uint64_t key;
+    held_run held[MBOT_MAX_HELD]; /* the first `held_count` are under way */
+    size_t held_count;
+    void *first_state;
+    double cost, costed_until; /* time passed, divided among the runs held as it passed */
+} bench;
+
+static _Thread_local const bench *own_bench;
+
+void pool_note_crash(void)
+{
+    if (own_bench) own_bench->shared->crashed_thread = own_bench->number;
+}
+
+static double update_cost(bench *self)
+{
+    double now = mbot_now();
+    if (self->held_count) self->cost += (now - self->costed_until) / (double)self->held_count;
+    return self->costed_until = now;
+}
+
+static void conclude(bench *self, held_run *held, const mbot_error *failure)
+{
+    board *shared = self->shared;
+    held_run done = *held;
+    cell *row = done.job->row;
+    if (failure) {
+        board_fail(shared, done.job, failure->message);
+    } else {
+        row[COLUMN_OUTCOME].integer = mbot_run_outcome(done.run);
+        row[COLUMN_DIGEST].bits = mbot_run_digest(done.run);
+        mbot_run_measure(done.run, &row[shared->shape.job_cells].real);
+    }
+    update_cost(self);
+    double cost = row[shared->shape.wall_seconds].real = self->cost - done.cost_at_start;
+    if (shared->timeout > 0 && cost > shared->timeout) {
+        done.job->share_done = failure ? done.run->time / done.run->context.duration : 1;
+        board_time_out(shared, done.job, cost);
+    }
+    board_finish(shared, done.job);
+    *held = self->held[--self->held_count];
+    self->held[self->held_count] = done;
+}
+
+/* NULL if the run failed at once, and so is over. */
+static held_run *begin(bench *self, slot *job)
+{
+    job->since = update_cost(self);
+    job->thread = self->number;
+    atomic_store_explicit(&job->state, SLOT_RUNNING, memory_order_release);
+    held_run *held = &self->held[self->held_count++];
+    if (!held->run)
+        held->run = mbot_run_new(self->shared->facts->simulator, self->shared->agent_threads);
+    held->job = job;
+    held->cost_at_start = self->cost;
+    held->run->interrupt = &job->overdue;
+    mbot_error error;
+    if (mbot_run_start(held->run, (const mbot_value *)&job->row[IDENTITY_COLUMNS],
+                       job->row[COLUMN_SEED].bits, NULL, &error))
+        return held;
+    conclude(self, held, &error);
+    return NULL;
+}
+
+static void step_alone(bench *self, held_run *held)
+{
+    const plan_facts *facts = self->shared->facts;
+    double *series = &held->job->row[self->shared->shape.wall_seconds + 1].real;
+    mbot_error error;
+    bool ok = facts->series_count ? run_record_series(held->run, facts->series, facts->series_count,
+                                                      facts->samples, series, &error)
+                                  : mbot_run_advance(held->run, INFINITY, &error);
+    conclude(self, held, ok ? NULL : &error);
+}
+
+static slot *take_job(board *shared, const uint64_t *key)
+{
+    slot *job = board_take(shared, key);
+    if (!job && !shared->hungry && shared->queue_head == shared->queue_tail) {
+        shared->hungry = true;
+        board_wake(&shared->attention, 1);
+    }
+    return job;
+}
+
+static void *feed_take(mbot_feed *feed)
+{
+    bench *self = (bench *)feed;
+    void *state = self->first_state;
+    self->first_state = NULL;
+    for (slot *job; !state && self->held_count < MBOT_MAX_HELD &&
+                    (job = take_job(self->shared, &self->key));) {
+        held_run *held = begin(self, job);
+        state = held ? held->run->state : NULL;
+    }
+    return state;
+}
+
+static void feed_finish(mbot_feed *feed, void *state, int outcome)
+{
+    bench *self = (bench *)feed;
+    for (held_run *held = self->held; held < self->held + self->held_count; held++) {
+        if (held->run->state != state) continue;
+        mbot_error error;
+        error.message[0] = '\0';
+        bool ok = run_settle(held->run, outcome == MBOT_RUNNING ? MBOT_ERROR : outcome, &error);
+        conclude(self, held, ok ? NULL : &error);
+        return;
+    }
+}
+
+static void run_job(bench *self, slot *job)
+{
+    self->key = job->key;
+    held_run *held = begin(self, job);
+    if (!held) return;
+    if (!self->key) {
+        step_alone(self, held);
+        return;
+    }
+    self->first_state = held->run->state;
+    mbot_arena_reset(self->feed.arena);
+    mbot_describe(self->shared->facts->simulator)->model->run_batch(&self->feed);
+    while (self->held_count)
+        conclude(self, self->held, &(mbot_error){MBOT_FAILED, "the model's run_batch dropped it"});
+}
+
+static bench *bench_new(board *shared, int number)
+{
+    bench *self = mbot_allocate(1, sizeof *self);
+    self->feed = (mbot_feed){feed_take, feed_finish, mbot_arena_new()};
+    self->shared = shared;
+    self->number = number;
+    own_bench = self;
+    return self;
+}
+
+static _Noreturn void work(bench *self)
+{
+    board *shared = self->shared;
+    for (;;) {
+        slot *job = take_job(shared, NULL);
+        if (job) {
+            run_job(self, job);
+            continue;
+        }
+        shared->idle_threads++;
+        board_wake(&shared->attention, 1);
+        while (shared->queue_head == shared->queue_tail) board_wait(&shared->work_ready, 1);
+        shared->idle_threads--;
+    }
+}
+
+void worker_main(board *shared)
+{
+    setvbuf(stdout, NULL, _IOLBF, 0); /* what a model prints must not die with the process */
+    bench *first = bench_new(shared, 0);
+    for (size_t i = 0; i < shared->slots_touched; i++) {
+        slot *job = board_slot(shared, i);
+        if (job->state == SLOT_QUEUED && job->suspect) run_job(first, job);
+    }
+    /* Inside a region, even one of a single thread, a model's own regions would start new threads
+     * on every step. */
+    if (shared->run_threads == 1) work(first);
+#pragma omp parallel num_threads(shared->run_threads)
+    work(omp_get_thread_num() ? bench_new(shared, omp_get_thread_num()) : first);
+    abort();
+}
