@@ -63,32 +63,62 @@ hid_t h5_open(const char *path)
     return file;
 }
 
-hid_t h5_create(const char *path)
+static hid_t create_with(const char *path, unsigned mode, hid_t access)
 {
-    hid_t access = access_properties();
     /* The oldest layout whose metadata has checksums, whichever HDF5 this is. */
     H5Pset_libver_bounds(access, H5F_LIBVER_V18, H5F_LIBVER_V18);
-    if (!path) H5Pset_fapl_core(access, 1 << 20, false);
-    /* HDF5 tries to open even a memory file's name, so it gets one that cannot exist. */
-    hid_t file = H5Fcreate(path ? path : "/dev/null/memory", path ? H5F_ACC_EXCL : H5F_ACC_TRUNC,
-                           H5P_DEFAULT, access);
+    hid_t file = H5Fcreate(path, mode, H5P_DEFAULT, access);
     H5Pclose(access);
     return file;
 }
+
+hid_t h5_create(const char *path) { return create_with(path, H5F_ACC_EXCL, access_properties()); }
 
 void h5_close(hid_t file)
 {
     if (file >= 0) H5Fclose(file);
 }
 
-void *h5_image(hid_t file, size_t *size)
+/* H5Fget_file_image spoils the superblock's checksum in HDF5 1.10, so these hooks keep the memory
+ * of the closed file instead. */
+static void *resize_image(void *bytes, size_t size, H5FD_file_image_op_t operation, void *kept)
+{
+    (void)operation;
+    *(h5_image *)kept = (h5_image){mbot_reallocate(bytes, size, 1), size};
+    return ((h5_image *)kept)->bytes;
+}
+
+static herr_t keep_image(void *bytes, H5FD_file_image_op_t operation, void *kept)
+{
+    (void)bytes, (void)operation, (void)kept;
+    return 0;
+}
+
+static void *share_pointer(void *kept) { return kept; }
+
+static herr_t keep_pointer(void *kept) { return keep_image(NULL, H5FD_FILE_IMAGE_OP_NO_OP, kept); }
+
+hid_t h5_create_in_memory(h5_image *image)
+{
+    *image = (h5_image){0};
+    hid_t access = access_properties();
+    H5Pset_fapl_core(access, 1 << 20, false);
+    H5FD_file_image_callbacks_t hooks = {.image_realloc = resize_image,
+                                         .image_free = keep_image,
+                                         .udata_copy = share_pointer,
+                                         .udata_free = keep_pointer,
+                                         .udata = image};
+    H5Pset_file_image_callbacks(access, &hooks);
+    /* HDF5 tries to open even this file's name, so it gets one that cannot exist. */
+    return create_with("/dev/null/memory", H5F_ACC_TRUNC, access);
+}
+
+void h5_close_in_memory(hid_t file, h5_image *image)
 {
     H5Fflush(file, H5F_SCOPE_LOCAL);
-    ssize_t length = H5Fget_file_image(file, NULL, 0);
-    *size = length > 0 ? (size_t)length : 0;
-    void *image = mbot_allocate(*size, 1);
-    H5Fget_file_image(file, image, *size);
-    return image;
+    ssize_t used = H5Fget_file_image(file, NULL, 0);
+    h5_close(file);
+    image->size = LESSER(image->size, (size_t)used);
 }
 
 hid_t h5_create_group(hid_t parent, const char *name)

@@ -18,12 +18,19 @@ void h5_object(const char *format, ...) __attribute__((format(printf, 1, 2)));
 bool h5_check(const char *verb, const char *path, mbot_error *error);
 
 hid_t h5_open(const char *path);
-/* The file must not exist. With NULL it lives in memory. */
+/* The file must not exist. */
 hid_t h5_create(const char *path);
 /* Closes all that is open in it, too. */
 void h5_close(hid_t file);
-/* The bytes of a file in memory, for the caller to free. */
-void *h5_image(hid_t file, size_t *size);
+
+typedef struct {
+    void *bytes; /* the caller frees them */
+    size_t size;
+} h5_image;
+
+/* The image is whole once the file is closed. */
+hid_t h5_create_in_memory(h5_image *image);
+void h5_close_in_memory(hid_t file, h5_image *image);
 
 /* It lists its members in the order they were made. */
 hid_t h5_create_group(hid_t parent, const char *name);

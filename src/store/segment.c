@@ -13,7 +13,7 @@ typedef struct {
 } sortable_row;
 
 /* Built in memory, so that a full disk is one failed write and not a half-closed HDF5 file. */
-static void *build_image(catalog *contents, const cell *rows, size_t count, size_t *size)
+static h5_image build_image(catalog *contents, const cell *rows, size_t count)
 {
     sortable_row *sorted = mbot_allocate(count, sizeof *sorted);
     for (size_t i = 0; i < count; i++) {
@@ -25,31 +25,31 @@ static void *build_image(catalog *contents, const cell *rows, size_t count, size
         qsort(contents->errors.at, contents->errors.count, sizeof(run_error), run_id_order);
 
     h5_begin();
-    hid_t file = h5_create(NULL);
+    h5_image image;
+    hid_t file = h5_create_in_memory(&image);
     writer *out = writer_begin(file, contents, count);
     for (size_t i = 0; i < count; i++) writer_add(out, sorted[i].row);
     writer_end(out);
-    void *image = h5_image(file, size);
-    h5_close(file);
+    h5_close_in_memory(file, &image);
     free(sorted);
     return image;
 }
 
 size_t store_measure(catalog *contents, const cell *rows, size_t count)
 {
-    size_t size;
-    free(build_image(contents, rows, count, &size));
-    return size;
+    h5_image image = build_image(contents, rows, count);
+    free(image.bytes);
+    return image.size;
 }
 
-static bool publish_image(const char *output, const void *image, size_t size, mbot_error *error)
+static bool publish_image(const char *output, h5_image image, mbot_error *error)
 {
     /* A merge elsewhere may delete the temporary, or the empty folder, at any moment. */
     bool ok = false;
     for (int attempt = 0; !ok && attempt < 10; attempt++) {
         char *temporary = parts_temporary(output, "segment", error);
         if (!temporary) return false;
-        ok = mbot_write_file(temporary, image, size, 0666, error) &&
+        ok = mbot_write_file(temporary, image.bytes, image.size, 0666, error) &&
              parts_publish_segment(temporary, 0, error);
         if (!ok) unlink(temporary);
         free(temporary);
@@ -61,10 +61,8 @@ static bool publish_image(const char *output, const void *image, size_t size, mb
 bool store_publish(const char *output, catalog *contents, const cell *rows, size_t count,
                    mbot_error *error)
 {
-    size_t size;
-    void *image = build_image(contents, rows, count, &size);
-    bool ok =
-        h5_check("build a segment of", output, error) && publish_image(output, image, size, error);
-    free(image);
+    h5_image image = build_image(contents, rows, count);
+    bool ok = h5_check("build a segment of", output, error) && publish_image(output, image, error);
+    free(image.bytes);
     return ok;
 }
