@@ -4,4 +4,4 @@ replicates: 20
 parameters:
   dt: {min: 0.03, max: 1, num: 14, scale: log}
   comm_range: {min: 2, max: 14, step: 1}
-  w_spacing: [0.5, 2, 4]
+  w_spacing: [1, 2, 4]
