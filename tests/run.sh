@@ -10,7 +10,7 @@ build_and_test() {
     cmake -S . -B "$1" --log-level=WARNING -DCMAKE_RULE_MESSAGES=OFF \
         -DMBOT_TESTS=ON -DMBOT_WERROR="${MBOT_WERROR:-OFF}" "${@:2}"
     cmake --build "$1" --parallel "$(nproc)"
-    (cd "$1" && ctest --parallel "$(nproc)" --output-on-failure --no-tests=error)
+    (cd "$1" && ctest --parallel "$(nproc)" --output-on-failure --no-tests=error --timeout 180)
 }
 
 experiments/setup.sh test
