@@ -74,10 +74,8 @@ MBOT_INLINE void receive_few(lanes *b, int receiver, const mbot_vu *draws, int s
     }
     mbot_vl inbox[2] = {{0}, {0}};
 #pragma GCC unroll 8
-    for (int i = 0; i < senders; i++)
-        EACH_HALF(h)
-        inbox[h] |=
-            mbot_shift_left(b->frames[h][sender_at(i, receiver) + 1], mbot_half(later[i], h));
+    for (int i = 0; i < senders; i++) EACH_HALF(h)
+    inbox[h] |= mbot_shift_left(b->frames[h][sender_at(i, receiver) + 1], mbot_half(later[i], h));
     close_inbox(b, receiver, inbox, offered);
 }
 

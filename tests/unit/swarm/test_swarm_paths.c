@@ -154,8 +154,8 @@ TEST(threads_instruction_sets_and_watching_change_nothing)
         result expected = run_alone(&what, 1), found = run_watched(&what);
         assert_same(&found, &expected, i);
         for (mbot_isa isa = 0; isa < MBOT_ISA_COUNT && use_isa(isa); isa++) {
-            /* Mostly more threads than cores, since fewer would spin while they wait for one. */
-            found = run_alone(&what, i % 13 == 0 ? 2 : isa == MBOT_ISA_SCALAR ? 5 : 1);
+            /* Not 2: on two busy cores they would spin for each other, step after step. */
+            found = run_alone(&what, i % 13 == 0 ? 3 : isa == MBOT_ISA_SCALAR ? 5 : 1);
             assert_same(&found, &expected, i);
         }
     }
