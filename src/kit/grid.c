@@ -57,12 +57,32 @@ static void count_buckets(mbot_grid *grid, const double *x, const double *y)
     for (uint32_t b = 0, total = 0; b < grid->buckets; b++) sizes[b] = total += sizes[b];
 }
 
+/* How far out the points lie: the median of three, so that one stray cannot decide it. */
+static double typical_extent(const mbot_grid *grid, const double *x, const double *y)
+{
+    double extent[3];
+    for (size_t i = 0; i < 3; i++) {
+        size_t point = grid->count / 3 * i;
+        extent[i] = fabs(x[point]) + fabs(y[point]);
+    }
+    return fmax(fmin(extent[0], extent[1]), fmin(fmax(extent[0], extent[1]), extent[2]));
+}
+
+/* Never so small that squares underflow, or that most points lie beyond the last cell. */
+static double cell_size(const mbot_grid *grid, const double *x, const double *y)
+{
+    if (grid->reach * grid->reach == INFINITY) return INFINITY; /* every distance is within it */
+    double size = fmax(fmax(grid->reach, 1e-150), 0x1p-30 * typical_extent(grid, x, y));
+    return 1.001 * size; /* a little wide, for rounding */
+}
+
 mbot_grid_points mbot_grid_fill(mbot_grid *grid, const double *x, const double *y, double reach)
 {
     grid->reach = reach;
-    /* Cells are a little wide, for rounding, and never so small that squares underflow. */
-    grid->cells_per_metre = 0.999 / (reach > 1e-150 ? reach : 1e-150);
-    if (grid->buckets) count_buckets(grid, x, y);
+    if (grid->buckets) {
+        grid->cells_per_metre = 1 / cell_size(grid, x, y);
+        count_buckets(grid, x, y);
+    }
     for (uint32_t i = 0; i < grid->count; i++)
         grid->id[grid->buckets ? grid->starts[grid->bucket_of[i] + 1]++ : i] = i;
     for (uint32_t at = 0; at < grid->count; at++)
@@ -76,6 +96,8 @@ size_t mbot_grid_near(const mbot_grid *grid, double x, double y, mbot_span spans
         spans[0] = (mbot_span){0, grid->count};
         return 1;
     }
+    /* Such places all share a cell, which would make a search of each quadratic. */
+    if (!(isfinite(x) && isfinite(y)) && grid->reach * grid->reach < INFINITY) return 0;
     size_t count = 0;
     uint32_t corner = bucket_of(grid, x, y) - grid->row_stride - 1;
     for (uint32_t row = 0; row < 3; row++) {

@@ -61,21 +61,24 @@ TEST(a_search_reads_few_points_whatever_the_shape)
     static double x[COUNT], y[COUNT];
     mbot_arena *arena = mbot_arena_new();
     mbot_grid *grid = mbot_grid_new(arena, COUNT);
-    for (int form = 0; form < 4; form++) {
+    for (int form = 0; form < 10; form++) {
         for (int i = 0; i < COUNT; i++) {
             double radius = COUNT / (2 * M_PI);
-            const double places[][2] = {
-                {i, 0}, {0, i}, {i, -i}, {radius * cos(i / radius), radius * sin(i / radius)}};
-            x[i] = places[form][0], y[i] = places[form][1];
+            const double places[][2] = {{i, 0},
+                                        {0, i},
+                                        {i, -i},
+                                        {radius * cos(i / radius), radius * sin(i / radius)},
+                                        {NAN, i}};
+            x[i] = places[form / 2][0], y[i] = places[form / 2][1];
         }
-        mbot_grid_fill(grid, x, y, 1);
+        mbot_grid_fill(grid, x, y, form % 2);
         size_t read = 0;
         for (int i = 0; i < COUNT; i++) {
             mbot_span spans[MBOT_GRID_SPANS];
             for (size_t s = mbot_grid_near(grid, x[i], y[i], spans); s > 0; s--)
                 read += spans[s - 1].end - spans[s - 1].first;
         }
-        assert_in_range(read, COUNT, 12 * COUNT);
+        assert_in_range(read, 0, 12 * COUNT);
     }
     mbot_arena_free(arena);
 }
