@@ -10,9 +10,6 @@
 
 #include <mbot/radio_simd.h>
 
-// NOLINTNEXTLINE(bugprone-macro-parentheses): it declares its argument
-#define EACH_HALF(h) _Pragma("GCC unroll 2") for (int h = 0; h < 2; h++)
-
 /* A message's byte is one of these kinds plus its origin; 0 is no message. From FIRST_HAND on, each
  * further hop adds HOP. */
 enum { HOP = BATCH_AGENTS, REQUEST = HOP, FIRST_HAND = 2 * HOP };

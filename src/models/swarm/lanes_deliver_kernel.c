@@ -16,8 +16,7 @@ static bool find_fading(lanes *b)
     for (int i = 1; i < b->agents; i++) {
         for (int j = 0; j < i; j++) {
             mbot_vd ratio_squared[2];
-            EACH_HALF(h)
-            {
+            for (int h = 0; h < 2; h++) {
                 mbot_vd dx = at[i].x[h] - at[j].x[h], dy = at[i].y[h] - at[j].y[h];
                 ratio_squared[h] = (dx * dx + dy * dy) * b->p.inverse_range_squared[h];
             }
@@ -74,8 +73,10 @@ MBOT_INLINE void receive_few(lanes *b, int receiver, const mbot_vu *draws, int s
     }
     mbot_vl inbox[2] = {{0}, {0}};
 #pragma GCC unroll 8
-    for (int i = 0; i < senders; i++) EACH_HALF(h)
-    inbox[h] |= mbot_shift_left(b->frames[h][sender_at(i, receiver) + 1], mbot_half(later[i], h));
+    for (int i = 0; i < senders; i++)
+        for (int h = 0; h < 2; h++)
+            inbox[h] |=
+                mbot_shift_left(b->frames[h][sender_at(i, receiver) + 1], mbot_half(later[i], h));
     close_inbox(b, receiver, inbox, offered);
 }
 
@@ -97,8 +98,7 @@ MBOT_INLINE void receive_many(lanes *b, int receiver, const mbot_vu *draws, int 
     mbot_vl inbox[2] = {{0}, {0}};
 #pragma GCC unroll 7
     for (int k = room - 1; k >= 0; k--) {
-        EACH_HALF(h)
-        {
+        for (int h = 0; h < 2; h++) {
             mbot_vl frame =
                 mbot_gather(b->frames[h], mbot_half(last[k] & ((1 << ROW_BITS) - 1), h));
             inbox[h] = mbot_shift_left(inbox[h], frame >> FRAME_LENGTH_AT) | frame;

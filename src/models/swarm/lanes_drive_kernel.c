@@ -13,21 +13,20 @@ MBOT_INLINE lane_belief recall(lanes *b, const history *past, int self, int orig
 {
     lane_belief *held = &b->beliefs[self * b->agents + origin], belief;
     belief.sent = held->sent;
-    EACH_HALF(h) belief.at.x[h] = held->at.x[h], belief.at.y[h] = held->at.y[h];
+    for (int h = 0; h < 2; h++) belief.at.x[h] = held->at.x[h], belief.at.y[h] = held->at.y[h];
 #pragma GCC unroll 6
     for (int a = past->ages - 1; a >= 0; a--) {
         const lane_point *then = &past->at[a][origin];
         mbot_vi known = (mbot_vi)((mbot_vu)b->team[self].known[a] << (31 - origin));
         belief.sent = mbot_select(known, b->step - (a + 1), belief.sent);
-        EACH_HALF(h)
-        {
+        for (int h = 0; h < 2; h++) {
             mbot_vl sign = h ? (mbot_vl)known : (mbot_vl)known << 32;
             belief.at.x[h] = mbot_select_reals(sign, then->x[h], belief.at.x[h]);
             belief.at.y[h] = mbot_select_reals(sign, then->y[h], belief.at.y[h]);
         }
     }
     held->sent = belief.sent;
-    EACH_HALF(h) held->at.x[h] = belief.at.x[h], held->at.y[h] = belief.at.y[h];
+    for (int h = 0; h < 2; h++) held->at.x[h] = belief.at.x[h], held->at.y[h] = belief.at.y[h];
     return belief;
 }
 
@@ -39,8 +38,7 @@ MBOT_INLINE mbot_vi is_fresh(const lanes *b, const lane_belief *belief)
 MBOT_INLINE void add_spring(const lanes *b, const lane_point *at, const lane_point *partner,
                             mbot_vi mask, lane_point *gradient)
 {
-    EACH_HALF(h)
-    {
+    for (int h = 0; h < 2; h++) {
         mbot_vd dx = at->x[h] - partner->x[h], dy = at->y[h] - partner->y[h];
         mbot_vd distance = mbot_sqrt(dx * dx + dy * dy);
         mbot_vd pull = b->p.twice_spacing[h] * (distance - b->p.spacing[h]) / distance;
@@ -59,8 +57,7 @@ MBOT_INLINE mbot_vi heed_partners(lanes *b, const history *past, int self)
     const mbot_vi heeding = agent->deciding & (b->p.spacing_on | b->p.consensus_on);
     mbot_vi ages = {0}, informed = mbot_all(-1);
     lane_point gradient;
-    EACH_HALF(h)
-    {
+    for (int h = 0; h < 2; h++) {
         gradient.x[h] = b->p.twice_target[h] * (at->x[h] - agent->goal.x[h]);
         gradient.y[h] = b->p.twice_target[h] * (at->y[h] - agent->goal.y[h]);
     }
@@ -74,7 +71,8 @@ MBOT_INLINE mbot_vi heed_partners(lanes *b, const history *past, int self)
         add_spring(b, at, &belief.at, fresh & b->p.spacing_on, &gradient);
     }
     agent->informed = informed | ~b->p.spacing_on;
-    EACH_HALF(h) agent->gradient.x[h] = gradient.x[h], agent->gradient.y[h] = gradient.y[h];
+    for (int h = 0; h < 2; h++)
+        agent->gradient.x[h] = gradient.x[h], agent->gradient.y[h] = gradient.y[h];
     return ages;
 }
 
@@ -86,14 +84,12 @@ MBOT_INLINE void add_consensus(lanes *b, const history *past, int self)
         if (origin == self) continue;
         lane_belief belief = recall(b, past, self, origin);
         mbot_vi counts = is_fresh(b, &belief) & b->p.consensus_on;
-        EACH_HALF(h)
-        {
+        for (int h = 0; h < 2; h++) {
             sum.x[h] += mbot_keep(mbot_half_mask(counts, h), at->x[h] - belief.at.x[h]);
             sum.y[h] += mbot_keep(mbot_half_mask(counts, h), at->y[h] - belief.at.y[h]);
         }
     }
-    EACH_HALF(h)
-    {
+    for (int h = 0; h < 2; h++) {
         gradient->x[h] += b->p.twice_consensus[h] * sum.x[h];
         gradient->y[h] += b->p.twice_consensus[h] * sum.y[h];
     }
@@ -116,7 +112,7 @@ MBOT_INLINE void find_gradients(lanes *b, int ages)
         age_sum += heed_partners(b, &past, i);
         if (consensus) add_consensus(b, &past, i);
     }
-    EACH_HALF(h) b->tally.partner_belief_age[h] += mbot_half(age_sum, h);
+    for (int h = 0; h < 2; h++) b->tally.partner_belief_age[h] += mbot_half(age_sum, h);
 }
 
 MBOT_INLINE void note_calm(const lanes *b, lane_agent *agent, mbot_vi calm)
@@ -132,8 +128,7 @@ MBOT_INLINE void decide(lanes *b, lane_agent *agent, lane_move *move)
 {
     const lane_parameters *p = &b->p;
     mbot_vl slow[2];
-    EACH_HALF(h)
-    {
+    for (int h = 0; h < 2; h++) {
         mbot_vl deciding = mbot_half_mask(agent->deciding, h);
         mbot_vd x = agent->gradient.x[h], y = agent->gradient.y[h], limit = agent->max_speed[h];
         mbot_vd steepness = mbot_sqrt(x * x + y * y), speed = p->gain[h] * steepness;
@@ -158,8 +153,7 @@ MBOT_INLINE void delay(lanes *b, int self, lane_move *move)
     lane_move *queued = &b->moves[b->tick % BATCH_DELAY * b->agents + self];
     mbot_vi slot = ((int32_t)(b->tick % BATCH_DELAY) - b->p.delay) & (BATCH_DELAY - 1);
     mbot_vi due = b->team[self].unfinished & ~(b->p.delay > b->step);
-    EACH_HALF(h)
-    {
+    for (int h = 0; h < 2; h++) {
         mbot_vl row = mbot_half(slot * rows_per_slot, h), mask = mbot_half_mask(due, h);
         queued->by.x[h] = move->by.x[h], queued->by.y[h] = move->by.y[h];
         queued->length[h] = move->length[h];
@@ -177,11 +171,10 @@ static void move_agents(lanes *b)
     for (int i = 0; i < b->agents; i++) {
         lane_agent *agent = &b->team[i];
         lane_move move;
-        EACH_HALF(h) move.by.x[h] = move.by.y[h] = move.length[h] = (mbot_vd){0};
+        for (int h = 0; h < 2; h++) move.by.x[h] = move.by.y[h] = move.length[h] = (mbot_vd){0};
         if (mbot_any(agent->deciding)) decide(b, agent, &move);
         if (b->moves) delay(b, i, &move);
-        EACH_HALF(h)
-        {
+        for (int h = 0; h < 2; h++) {
             mbot_vd x = from[i].x[h] + move.by.x[h], y = from[i].y[h] + move.by.y[h];
             mbot_vd dx = x - agent->goal.x[h], dy = y - agent->goal.y[h];
             to[i].x[h] = x, to[i].y[h] = y;

@@ -96,8 +96,7 @@ MBOT_INLINE mbot_vi build_frame(lanes *b, lane_agent *agent, int self)
     queue newer = {agent->relays_newer, agent->newer_bits};
     enqueue(&newer, asks | agent->owes_reply, FIRST_HAND + self - (asks & (FIRST_HAND - REQUEST)));
     mbot_vi bits = agent->older_bits + newer.bits;
-    EACH_HALF(h)
-    {
+    for (int h = 0; h < 2; h++) {
         mbot_vl messages = mbot_half(agent->relays_older, h) << mbot_half(newer.bits, h) |
                            mbot_half(newer.messages, h);
         b->frames[h][self + 1] = (messages & ((UINT64_C(1) << FRAME_LENGTH_AT) - 1)) |
