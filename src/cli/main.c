@@ -83,7 +83,7 @@ int main(int argc, char **argv)
         return MBOT_BAD_INPUT;
     }
     prepare_process();
-    mbot_error error;
+    mbot_error error = {MBOT_FAILED};
     if (dispatch(argc, argv, &error) &&
         (fflush(stdout) == 0 || mbot_fail(&error, "cannot write the output: %s", strerror(errno))))
         return MBOT_OK;

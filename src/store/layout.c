@@ -86,7 +86,7 @@ static void read_records(hid_t file, const char *name, const record_field *field
     }
     for (size_t i = 0; h5_ok() && i < texts[0].count; i++) {
         record row = {0};
-        for (size_t f = 0; fields[f].name; f++) row.field[f] = texts[f].at[i];
+        for (size_t f = 0; fields[f].name && i < texts[f].count; f++) row.field[f] = texts[f].at[i];
         record_list_add(list, &row);
     }
     for (size_t f = 0; fields[f].name; f++) text_list_free(&texts[f]);

@@ -45,8 +45,8 @@ static bool still_wanted(const draft *self, store_pulse pulse, mbot_error *error
     return false;
 }
 
-/* `extras` is the output as it was, if there is one. */
-static bool draft_fill(draft *self, results *from, const source *extras, store_pulse pulse,
+/* With `extends`, the first source is the output as it was. */
+static bool draft_fill(draft *self, results *from, bool extends, store_pulse pulse,
                        mbot_error *error)
 {
     uint64_t most_rows = 0;
@@ -66,7 +66,7 @@ static bool draft_fill(draft *self, results *from, const source *extras, store_p
     }
     h5_begin();
     writer_end(out);
-    if (extras) layout_copy_extras(extras->file, self->file);
+    if (extends) layout_copy_extras(from->sources.at[0]->file, self->file);
     h5_close(self->file);
     self->file = H5I_INVALID_HID;
     return ok && h5_check("write", self->path, error);
@@ -86,7 +86,7 @@ static bool compact(const char *output, const text_list *paths, int level, store
     results *from = results_new();
     bool created = draft_create(&joined, output, "compact", error);
     bool ok = created && results_add_segments(from, paths, error) &&
-              (!from->segments.count || (draft_fill(&joined, from, NULL, pulse, error) &&
+              (!from->segments.count || (draft_fill(&joined, from, false, pulse, error) &&
                                          parts_publish_segment(joined.path, level + 1, error)));
     bool overtaken = !ok && created && (file_is_gone(joined.path) || results_overtaken(from));
     if (ok) retire(&from->segments, from->segments.count, &from->damaged, from->damaged.count);
@@ -130,15 +130,15 @@ static bool fold_in(const merge_request *request, draft *merged, results *from, 
         return false;
     /* Only the output's own segments are ours to remove. */
     size_t segments = from->segments.count, damaged = from->damaged.count;
-    const source *before = from->sources.count > segments ? from->sources.at[0] : NULL;
+    bool existed = from->sources.count > segments;
     from->any_revision = request->any_revision;
     for (size_t i = 0; i < request->others->count; i++)
         if (!results_add_output(from, request->others->at[i], error)) return false;
 
-    if (from->sources.count > (before ? 1 : 0)) {
-        if (!draft_fill(merged, from, before, request->pulse, error)) return false;
+    if (from->sources.count > (existed ? 1 : 0)) {
+        if (!draft_fill(merged, from, existed, request->pulse, error)) return false;
         struct stat status;
-        if (before && stat(output, &status) == 0) chmod(merged->path, status.st_mode & 0777);
+        if (existed && stat(output, &status) == 0) chmod(merged->path, status.st_mode & 0777);
         if (!parts_publish(merged->path, output, error)) return false;
     }
     retire(&from->segments, segments, &from->damaged, damaged);

@@ -157,7 +157,7 @@ mbot_status sweep_run(const sweep_options *options)
     mbot_error error;
     bool ok = (options->chosen.shards > 1 || ranks_check_launcher(&error)) && load(&self, &error);
     ranks_start();
-    ok = ranks_agree(ok, &error) && set_up(&self, &error) && compute(&self, &error);
+    ok = ranks_agree(ok, &error) && ok && set_up(&self, &error) && compute(&self, &error);
     bool leads = ranks_self() == 0;
     ok = !leads || (ok && conclude(&self, &error));
     if (!ok) fprintf(stderr, "mbot: %s\n", error.message);
