@@ -7,13 +7,13 @@
 typedef struct {
     uint32_t receiver;
     size_t offered, kept;
-    uint64_t last[MAX_INBOX]; /* moment << 32 | sender, latest first; earlier ones cannot fit */
+    uint64_t last[MAX_INBOX + 1]; /* moment << 32 | sender, latest first; earlier ones cannot fit */
 } hearing;
 
 static void keep_if_late(hearing *heard, size_t room, uint64_t arrival)
 {
-    if (heard->kept == room && arrival < heard->last[room - 1]) return;
-    size_t at = heard->kept < room ? heard->kept++ : room - 1;
+    size_t at = heard->kept;
+    heard->kept += heard->kept < room;
     for (; at > 0 && heard->last[at - 1] < arrival; at--) heard->last[at] = heard->last[at - 1];
     heard->last[at] = arrival;
 }
