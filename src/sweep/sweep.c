@@ -34,6 +34,7 @@ static bool load(launch *self, mbot_error *error)
         !plan_check(self->experiment, QUICK_CHECK, NULL, &self->largest_team, error))
         return false;
     self->facts = plan_describe(self->experiment);
+    if (self->options->check && !self->options->check(self->facts, error)) return false;
     self->runs = pool_open(self->facts, threads_at_most(self->options->threads),
                            self->facts->run_timeout, error);
     return self->runs != NULL;

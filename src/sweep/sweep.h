@@ -18,6 +18,8 @@ typedef struct {
     selection chosen;
     bool same_model, quiet, no_merge;
     const volatile sig_atomic_t *stop;
+    /* Judges the parts of the experiment that this room knows nothing of. */
+    bool (*check)(const plan_facts *facts, mbot_error *error);
 } sweep_options;
 
 /* Rank 0 prints the result or the error, and returns the exit status. The others return 0. */
