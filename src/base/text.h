@@ -19,13 +19,15 @@ bool mbot_parse_duration(const char *text, double *seconds, mbot_error *error);
 
 enum { MBOT_NUMBER_TEXT = 32 };
 
-/* Each returns `text`. */
-const char *mbot_format_real(double value, char text[MBOT_NUMBER_TEXT]); /* reads back exactly */
+/* Each returns `text`. Without `nonnull`, gcc warns about the null check that UBSan adds. */
+const char *mbot_format_real(double value, char text[MBOT_NUMBER_TEXT]) /* reads back exactly */
+    __attribute__((nonnull));
 const char *mbot_format_duration(double seconds, char text[MBOT_NUMBER_TEXT]); /* 3 min 20 s */
 const char *mbot_format_bytes(double bytes, char text[MBOT_NUMBER_TEXT]);      /* 1.5 MB */
 
 /* The text as one word of a shell command, quoted if it needs to be. The caller frees it. */
 char *mbot_shell_word(const char *text);
+char *mbot_shell_line(char *const *words, size_t count);
 
 /* Refuses `name` as an unknown `kind` ("parameter"), with the nearest of `names` if one is near,
  * and with them all if not. */
