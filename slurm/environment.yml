@@ -1,0 +1,24 @@
+# All that mbot needs, for a machine on which you have no root. See docs/install.md.
+name: mbot
+channels:
+  - conda-forge
+dependencies:
+  - c-compiler
+  - cmake>=3.18
+  - make
+  - pkg-config
+  - openmpi
+  - hdf5>=1.10.3
+  - gsl
+  - yaml
+  - xxhash>=0.8
+  - libdeflate
+  - json-c>=0.14
+  # For `mbot analyze`.
+  - python>=3.10
+  - pip
+  - h5py>=3.7
+  - matplotlib-base>=3.7
+  - numpy>=1.23
+  - pandas>=2
+  - scipy>=1.9
