@@ -222,6 +222,24 @@ static void absorb_records(record_list *into, const record_list *from)
     for (size_t i = 0; i < from->count; i++) record_list_add(into, &from->at[i]);
 }
 
+/* Of two messages for one run the later is kept, as its row is. */
+static void absorb_errors(error_list *into, const error_list *from)
+{
+    size_t sorted = into->count;
+    for (size_t i = 0; i < from->count; i++) {
+        run_error added = {from->at[i].id, mbot_copy_text(from->at[i].message)};
+        run_error *known =
+            sorted ? bsearch(&added, into->at, sorted, sizeof added, run_id_order) : NULL;
+        if (known) {
+            free(known->message);
+            *known = added;
+        } else {
+            LIST_PUSH(into, added);
+        }
+    }
+    if (into->count > sorted) qsort(into->at, into->count, sizeof *into->at, run_id_order);
+}
+
 void catalog_absorb(catalog *self, const catalog *other)
 {
     for (size_t i = 0; i < other->columns.count; i++) {
@@ -243,9 +261,5 @@ void catalog_absorb(catalog *self, const catalog *other)
         const stored_input *input = &other->inputs.at[i];
         catalog_add_input(self, input->hash, input->name, input->bytes, input->size);
     }
-    for (size_t i = 0; i < other->errors.count; i++)
-        LIST_PUSH(&self->errors,
-                  (run_error){other->errors.at[i].id, mbot_copy_text(other->errors.at[i].message)});
-    if (other->errors.count)
-        qsort(self->errors.at, self->errors.count, sizeof(run_error), run_id_order);
+    absorb_errors(&self->errors, &other->errors);
 }

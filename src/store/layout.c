@@ -285,13 +285,31 @@ static herr_t copy_attribute(hid_t from, const char *name, const H5A_info_t *inf
     return 0;
 }
 
+/* A link stays a link: its target may be missing, or be a column that has since grown. */
+static void copy_member(hid_t from, const char *name, hid_t to)
+{
+    H5L_info_t link = {0};
+    H5Lget_info(from, name, &link, H5P_DEFAULT);
+    if (link.type == H5L_TYPE_HARD) {
+        H5Ocopy(from, name, to, name, H5P_DEFAULT, H5P_DEFAULT);
+        return;
+    }
+    char *value = mbot_allocate(link.u.val_size + 1, 1);
+    const char *file, *path;
+    H5Lget_val(from, name, value, link.u.val_size, H5P_DEFAULT);
+    if (link.type == H5L_TYPE_SOFT)
+        H5Lcreate_soft(value, to, name, H5P_DEFAULT, H5P_DEFAULT);
+    else if (H5Lunpack_elink_val(value, link.u.val_size, NULL, &file, &path) >= 0)
+        H5Lcreate_external(file, path, to, name, H5P_DEFAULT, H5P_DEFAULT);
+    free(value);
+}
+
 void layout_copy_extras(hid_t from, hid_t to)
 {
     hid_t root = H5Gopen2(from, "/", H5P_DEFAULT);
     text_list names = h5_members(root);
     for (size_t i = 0; i < names.count; i++)
-        if (!h5_has(to, names.at[i]))
-            H5Ocopy(from, names.at[i], to, names.at[i], H5P_DEFAULT, H5P_DEFAULT);
+        if (!h5_has(to, names.at[i])) copy_member(from, names.at[i], to);
     H5Aiterate2(root, H5_INDEX_NAME, H5_ITER_INC, NULL, copy_attribute, &to);
     text_list_free(&names);
     H5Gclose(root);

@@ -6,6 +6,7 @@
 #include "store/results.h"
 
 #include "base/clock.h"
+#include "store/claim.h"
 #include "store/parts.h"
 #include "store/writer.h"
 
@@ -23,10 +24,16 @@ typedef struct {
 
 static bool draft_create(draft *self, const char *output, const char *kind, mbot_error *error)
 {
-    *self = (draft){parts_temporary(output, kind, error), H5I_INVALID_HID};
-    if (!self->path) return false;
-    h5_begin();
-    self->file = h5_create(self->path);
+    /* A merge elsewhere may delete the file, or the empty folder, while HDF5 is creating it. */
+    *self = (draft){NULL, H5I_INVALID_HID};
+    for (int attempt = 0; self->file < 0 && attempt < PARTS_WRITE_ATTEMPTS; attempt++) {
+        if (self->path) unlink(self->path);
+        free(self->path);
+        self->path = parts_temporary(output, kind, error);
+        if (!self->path) return false;
+        h5_begin();
+        self->file = h5_create(self->path);
+    }
     return h5_check("write", self->path, error);
 }
 
@@ -85,9 +92,10 @@ static bool compact(const char *output, const text_list *paths, int level, store
     draft joined;
     results *from = results_new();
     bool created = draft_create(&joined, output, "compact", error);
-    bool ok = created && results_add_segments(from, paths, error) &&
-              (!from->segments.count || (draft_fill(&joined, from, false, pulse, error) &&
-                                         parts_publish_segment(joined.path, level + 1, error)));
+    bool ok =
+        created && results_add_segments(from, paths, error) &&
+        (!from->segments.count || (draft_fill(&joined, from, false, pulse, error) &&
+                                   parts_publish_segment(joined.path, level + 1, NULL, error)));
     bool overtaken = !ok && created && (file_is_gone(joined.path) || results_overtaken(from));
     if (ok) retire(&from->segments, from->segments.count, &from->damaged, from->damaged.count);
     results_close(from);
@@ -151,9 +159,8 @@ static bool merge_once(const merge_request *request, bool *overtaken, mbot_error
     results *from = results_new();
     bool created = draft_create(&merged, request->output, "merge", error);
     bool ok = created && fold_in(request, &merged, from, error);
-    *overtaken = !ok && error->status != MBOT_STOPPED && merged.path &&
-                 (created ? file_is_gone(merged.path) || results_overtaken(from)
-                          : parts_folder_is_gone(request->output));
+    *overtaken = !ok && error->status != MBOT_STOPPED && created &&
+                 (file_is_gone(merged.path) || results_overtaken(from));
     results_close(from);
     draft_discard(&merged);
     return ok;
@@ -178,6 +185,7 @@ bool store_merge(const char *output, const text_list *others, bool any_revision,
         if (!request.others->count && parts_folder_is_gone(output)) return true;
         ok = merge_once(&request, &overtaken, error);
     }
+    claim_clear_abandoned(output);
     parts_remove_if_empty(output);
     return ok;
 }

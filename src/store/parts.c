@@ -118,15 +118,26 @@ static void sync_folder_of(const char *path)
     free(name);
 }
 
+bool parts_make_folder(const char *output, mbot_error *error)
+{
+    char *folder = folder_for(output);
+    bool made = mkdir(folder, 0777) == 0;
+    bool ok = made || errno == EEXIST ||
+              mbot_fail(error, "cannot create %s: %s", folder, strerror(errno));
+    if (made) sync_folder_of(folder);
+    free(folder);
+    return ok;
+}
+
+char *parts_path(const char *output, const char *name, const char *ending)
+{
+    return mbot_format("%s.parts/%s%s", output, name, ending);
+}
+
 char *parts_temporary(const char *output, const char *kind, mbot_error *error)
 {
-    char *folder = folder_for(output), *path = NULL;
-    bool made = mkdir(folder, 0777) == 0;
-    if (made || errno == EEXIST)
-        path = unique_path(folder, kind, ".tmp");
-    else
-        mbot_error_set(error, MBOT_FAILED, "cannot create %s: %s", folder, strerror(errno));
-    if (made) sync_folder_of(folder);
+    if (!parts_make_folder(output, error)) return NULL;
+    char *folder = folder_for(output), *path = unique_path(folder, kind, ".tmp");
     free(folder);
     return path;
 }
@@ -157,7 +168,7 @@ bool parts_publish(const char *temporary, const char *path, mbot_error *error)
     return ok;
 }
 
-bool parts_publish_segment(const char *temporary, int level, mbot_error *error)
+bool parts_publish_segment(const char *temporary, int level, char **published, mbot_error *error)
 {
     uint32_t crc;
     if (!file_crc(temporary, &crc, error)) return false;
@@ -166,6 +177,7 @@ bool parts_publish_segment(const char *temporary, int level, mbot_error *error)
     snprintf(ending, sizeof ending, "-%08" PRIx32 ".h5", crc);
     char *folder = mbot_folder_of(temporary), *path = unique_path(folder, kind, ending);
     bool ok = parts_publish(temporary, path, error);
+    if (ok && published) *published = mbot_copy_text(path);
     free(folder), free(path);
     return ok;
 }

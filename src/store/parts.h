@@ -4,6 +4,7 @@
  *                         Compacting segments of one level gives one of the next.
  *   KIND-UNIQUE.tmp       being written. Anyone may delete it; its owner then starts again.
  *   *.damaged             a segment that failed its CRC, set aside.
+ *   WORK.claim            a launch is at work; see claim.h.
  */
 #ifndef MBOT_STORE_PARTS_H
 #define MBOT_STORE_PARTS_H
@@ -11,6 +12,9 @@
 #include <mbot/error.h>
 
 #include "base/memory.h"
+
+/* A write that fails may only have met a merge, and so is tried this often. */
+enum { PARTS_WRITE_ATTEMPTS = 20 };
 
 /* Sorted paths of the folder's files that start and end so. A missing folder has none. */
 bool parts_list(const char *output, const char *start, const char *ending, text_list *paths,
@@ -24,6 +28,10 @@ typedef enum { SEGMENT_WHOLE, SEGMENT_DAMAGED, SEGMENT_UNREADABLE } segment_heal
 segment_health parts_check_segment(const char *path, mbot_error *error);
 void parts_set_aside(const char *path);
 
+bool parts_make_folder(const char *output, mbot_error *error);
+/* The caller frees it. */
+char *parts_path(const char *output, const char *name, const char *ending);
+
 /* A name that nobody has used, in a folder that now exists. The caller frees it. */
 char *parts_temporary(const char *output, const char *kind, mbot_error *error);
 
@@ -32,7 +40,8 @@ bool parts_busy(const char *output, const char *kind, double seconds);
 
 /* Syncs a temporary and renames it, durably. */
 bool parts_publish(const char *temporary, const char *path, mbot_error *error);
-bool parts_publish_segment(const char *temporary, int level, mbot_error *error);
+/* `published`, unless NULL, gets the segment's path, for the caller to free. */
+bool parts_publish_segment(const char *temporary, int level, char **published, mbot_error *error);
 
 /* Deletes every temporary but `kept`, which may be NULL. */
 bool parts_delete_temporaries(const char *output, const char *kept, mbot_error *error);

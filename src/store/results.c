@@ -1,12 +1,15 @@
 /* Opening an output together with its segments. */
 #include "store/results.h"
 
+#include "base/files.h"
 #include "store/parts.h"
 
+#include <limits.h>
 #include <stdio.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
-enum { MOST_ATTEMPTS = 50 };
+enum { MOST_ATTEMPTS = 50, MOST_LINKS = 40 };
 
 results *results_new(void) { return mbot_allocate(1, sizeof(results)); }
 
@@ -101,7 +104,8 @@ bool results_add_output(results *self, const char *output, mbot_error *error)
     if (ok && holds_something(output)) {
         ok = open_source(self, output, error);
         source *merged = self->sources.at[self->sources.count - 1];
-        self->sources.at[self->sources.count - 1] = self->sources.at[first];
+        for (size_t i = self->sources.count - 1; i > first; i--)
+            self->sources.at[i] = self->sources.at[i - 1];
         self->sources.at[first] = merged;
     }
     return ok && absorb_sources(self, first, error);
@@ -133,10 +137,18 @@ bool results_read(const char *output, bool must_exist,
 
 char *store_resolve(const char *output)
 {
-    struct stat status;
-    char *target =
-        lstat(output, &status) == 0 && S_ISLNK(status.st_mode) ? realpath(output, NULL) : NULL;
-    return target ? target : mbot_copy_text(output);
+    /* Not realpath, since a link's target does not exist until the first merge. */
+    char *path = mbot_copy_text(output), target[PATH_MAX];
+    for (int links = 0; links < MOST_LINKS; links++) {
+        ssize_t length = readlink(path, target, sizeof target - 1);
+        if (length < 0) break;
+        target[length] = '\0';
+        char *folder = mbot_folder_of(path);
+        free(path);
+        path = mbot_join_path(folder, target);
+        free(folder);
+    }
+    return path;
 }
 
 const char *store_library_version(void) { return H5_PACKAGE_VERSION; }

@@ -42,15 +42,15 @@ size_t store_measure(catalog *contents, const cell *rows, size_t count)
     return image.size;
 }
 
-static bool publish_image(const char *output, h5_image image, mbot_error *error)
+static bool publish_image(const char *output, h5_image image, char **path, mbot_error *error)
 {
     /* A merge elsewhere may delete the temporary, or the empty folder, at any moment. */
     bool ok = false;
-    for (int attempt = 0; !ok && attempt < 10; attempt++) {
+    for (int attempt = 0; !ok && attempt < PARTS_WRITE_ATTEMPTS; attempt++) {
         char *temporary = parts_temporary(output, "segment", error);
         if (!temporary) return false;
         ok = mbot_write_file(temporary, image.bytes, image.size, 0666, error) &&
-             parts_publish_segment(temporary, 0, error);
+             parts_publish_segment(temporary, 0, path, error);
         if (!ok) unlink(temporary);
         free(temporary);
     }
@@ -58,11 +58,35 @@ static bool publish_image(const char *output, h5_image image, mbot_error *error)
     return ok;
 }
 
+static bool publish(const char *output, catalog *contents, const cell *rows, size_t count,
+                    char **path, mbot_error *error)
+{
+    h5_image image = build_image(contents, rows, count);
+    bool ok =
+        h5_check("build a segment of", output, error) && publish_image(output, image, path, error);
+    free(image.bytes);
+    return ok;
+}
+
 bool store_publish(const char *output, catalog *contents, const cell *rows, size_t count,
                    mbot_error *error)
 {
-    h5_image image = build_image(contents, rows, count);
-    bool ok = h5_check("build a segment of", output, error) && publish_image(output, image, error);
-    free(image.bytes);
+    return publish(output, contents, rows, count, NULL, error);
+}
+
+static bool read_nothing(results *stored, void *context, mbot_error *error)
+{
+    (void)stored, (void)context, (void)error;
+    return true;
+}
+
+bool store_found(const char *output, catalog *contents, mbot_error *error)
+{
+    char *path = NULL;
+    bool ok = publish(output, contents, NULL, 0, &path, error) &&
+              (results_read(output, false, read_nothing, NULL, error) ||
+               mbot_blame(error, "another launch began %s at the same moment", output));
+    if (!ok && path) unlink(path);
+    free(path);
     return ok;
 }

@@ -35,7 +35,10 @@ char *store_resolve(const char *output);
 /* Publishes rows, in any order, as a segment. The catalog holds their errors' messages. */
 bool store_publish(const char *output, catalog *contents, const cell *rows, size_t count,
                    mbot_error *error);
-/* The size that such a segment would have. */
+/* Publishes a segment of no rows to an output that seemed to be new, and takes it back if another
+ * launch has meanwhile put runs there that it cannot be mixed with. */
+bool store_found(const char *output, catalog *contents, mbot_error *error);
+/* The size that a segment would have. */
 size_t store_measure(catalog *contents, const cell *rows, size_t count);
 
 /* Called often during long work, which it abandons, with MBOT_STOPPED, by returning false. */

@@ -128,6 +128,17 @@ uint64_t provenance_fingerprint(const plan_facts *facts)
     return hash;
 }
 
+uint64_t provenance_plan_hash(const plan *experiment)
+{
+    uint64_t hash = 0;
+    plan_cursor *cursor = plan_cursor_new(experiment);
+    for (plan_point point; plan_cursor_next(cursor, &point);)
+        hash +=
+            XXH3_64bits_withSeed(point.seeds, point.seed_ranges * sizeof *point.seeds, point.hash);
+    plan_cursor_free(cursor);
+    return hash;
+}
+
 void provenance_add_launch(catalog *contents, const launch_facts *launch)
 {
     struct timespec now;

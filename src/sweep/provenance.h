@@ -14,6 +14,9 @@ void provenance_catalog(const plan_facts *facts, catalog *contents);
 /* Equal for two processes whose rows mean the same. */
 uint64_t provenance_fingerprint(const plan_facts *facts);
 
+/* Equal for two plans that list the same runs, however they were written. It walks the plan. */
+uint64_t provenance_plan_hash(const plan *experiment);
+
 typedef struct {
     const char *command, *experiment;
     int ranks, threads;

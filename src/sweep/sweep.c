@@ -3,6 +3,7 @@
 
 #include "base/clock.h"
 #include "base/text.h"
+#include "store/claim.h"
 #include "sweep/provenance.h"
 #include "sweep/ranks.h"
 #include "sweep/roles.h"
@@ -24,6 +25,7 @@ typedef struct {
     pool *runs;
     int threads;
     survey state;
+    claim *work;
     coordinator_summary summary;
 } launch;
 
@@ -54,6 +56,26 @@ static void announce(const launch *self)
     fputc('\n', stderr);
 }
 
+static bool take_stock(launch *self, mbot_error *error)
+{
+    survey_free(&self->state);
+    if (!survey_read(&self->state, self->experiment, self->options, error)) return false;
+    survey_count(&self->state, self->experiment, self->options->chosen);
+    return true;
+}
+
+/* Other plans and other shards have other claims, and so run side by side. */
+static bool claim_work(launch *self, mbot_error *error)
+{
+    selection chosen = self->options->chosen;
+    char *name = mbot_format("%016" PRIx64 "-%" PRIu64 "-of-%" PRIu64,
+                             provenance_plan_hash(self->experiment), chosen.shard, chosen.shards);
+    bool inherited;
+    self->work = claim_take(self->options->output, name, &inherited, error);
+    free(name);
+    return self->work && (!inherited || take_stock(self, error));
+}
+
 /* The first segment has no rows. It proves that the output can be written before any work is
  * spent, tells `mbot status` what to expect, and carries the input files. */
 static bool open_output(launch *self, mbot_error *error)
@@ -63,8 +85,7 @@ static bool open_output(launch *self, mbot_error *error)
     if (self->facts->points > QUICK_CHECK &&
         !plan_check(self->experiment, UINT64_MAX, NULL, &(size_t){0}, error))
         return false;
-    if (!survey_read(state, self->experiment, options, error)) return false;
-    survey_count(state, self->experiment, options->chosen);
+    if (!take_stock(self, error) || (state->counts.left && !claim_work(self, error))) return false;
     announce(self);
     if (!state->counts.left && state->stored.rows && !state->lacks_inputs) return true;
     provenance_add_launch(&state->contents,
@@ -72,7 +93,8 @@ static bool open_output(launch *self, mbot_error *error)
                                           self->threads, options->chosen.shard,
                                           options->chosen.shards, state->counts.planned,
                                           state->stored.rows - state->counts.planned_stored});
-    bool ok = store_publish(options->output, &state->contents, NULL, 0, error);
+    bool ok = state->stored.rows ? store_publish(options->output, &state->contents, NULL, 0, error)
+                                 : store_found(options->output, &state->contents, error);
     catalog_drop_inputs(&state->contents);
     return ok;
 }
@@ -159,6 +181,7 @@ mbot_status sweep_run(const sweep_options *options)
     bool ok = (options->chosen.shards > 1 || ranks_check_launcher(&error)) && load(&self, &error);
     ranks_start();
     ok = ranks_agree(ok, &error) && ok && set_up(&self, &error) && compute(&self, &error);
+    claim_release(self.work);
     bool leads = ranks_self() == 0;
     ok = !leads || (ok && conclude(&self, &error));
     if (!ok) fprintf(stderr, "mbot: %s\n", error.message);
