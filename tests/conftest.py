@@ -1,11 +1,10 @@
 """Fixtures that run the real program, in a folder of the test's own."""
 
 import os
-import signal
 import subprocess
 
 import pytest
-from support import BUILD
+from support import PROGRAM, kill_family, started, wait_until
 
 LAUNCHER_ENVIRONMENT = {
     "OMPI_ALLOW_RUN_AS_ROOT": "1",
@@ -30,7 +29,7 @@ class Program:
         self.environment = {**os.environ, **LAUNCHER_ENVIRONMENT}
         self.started = []
 
-    def start(self, *arguments, ranks=0, program=BUILD / "mbot", before=(), env=None, **options):
+    def start(self, *arguments, ranks=0, program=PROGRAM, before=(), env=None, **options):
         launcher = ["mpirun", "-np", ranks] if ranks else []
         process = subprocess.Popen(
             [str(word) for word in (*before, *launcher, program, *arguments)],
@@ -59,8 +58,7 @@ class Program:
     def close(self):
         for process in self.started:
             if process.poll() is None:
-                os.killpg(process.pid, signal.SIGKILL)
-                process.communicate()
+                kill_family(process)
 
 
 @pytest.fixture
@@ -68,3 +66,30 @@ def mbot(tmp_path):
     program = Program(tmp_path)
     yield program
     program.close()
+
+
+class Gate:
+    """Holds a sweep of the unruly model part of the way, for as long as a test needs."""
+
+    def __init__(self, folder):
+        self.path = folder / "gate"
+        self.log = folder / "gate.log"
+
+    def after(self, seed):
+        """The environment in which runs of higher seeds wait."""
+        return {
+            "UNRULY_GATE": str(self.path),
+            "UNRULY_GATE_SEED": str(seed),
+            "UNRULY_LOG": str(self.log),
+        }
+
+    def wait_for(self, seed):
+        wait_until(lambda: seed in started(self.log))
+
+    def open(self):
+        self.path.touch()
+
+
+@pytest.fixture
+def gate(tmp_path_factory):
+    return Gate(tmp_path_factory.mktemp("gate"))

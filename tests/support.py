@@ -1,6 +1,9 @@
 """Reading results with plain h5py, as a check that owes nothing to the product's own reader."""
 
+import contextlib
 import json
+import os
+import signal
 import time
 from pathlib import Path
 
@@ -9,6 +12,7 @@ import numpy as np
 
 ROOT = Path(__file__).resolve().parents[1]
 BUILD = ROOT / "build"
+PROGRAM = Path(os.environ.get("MBOT_PROGRAM", BUILD / "mbot"))  # to try a sanitized build
 UNRULY = BUILD / "tests" / "unruly.so"
 
 
@@ -45,9 +49,72 @@ def status_of(mbot, output):
     return json.loads(mbot("status", output, "--json").stdout)
 
 
-def wait_until(condition, seconds=60):
+def wait_until(condition, seconds=60, pause=0.02):
     deadline = time.monotonic() + seconds
     while not (result := condition()):
         assert time.monotonic() < deadline, "waited in vain"
-        time.sleep(0.02)
+        time.sleep(pause)
     return result
+
+
+def unruly(*settings, runs, output="out.h5", model=UNRULY):
+    """The arguments of a sweep of the model that misbehaves on request."""
+    into = ["-o", output] if output else []
+    return ["run", "--model", model, "--replicates", runs, *into, *settings]
+
+
+def segments(output):
+    return sorted(Path(f"{output}.parts").glob("*.h5"))
+
+
+def stored(mbot, output):
+    """How many runs have a result so far; 0 before the output exists."""
+    asked = mbot("status", output, "--json", status=None)
+    assert asked.returncode == 0 or "there are no results" in asked.stderr, asked.stderr
+    return json.loads(asked.stdout)["done"] if asked.returncode == 0 else 0
+
+
+def started(log):
+    """The seeds in an UNRULY_LOG, one for each run that began."""
+    return sorted(int(line) for line in log.read_text().split()) if log.exists() else []
+
+
+def snapshot(folder):
+    """Everything below a folder, to show that nothing was touched."""
+    return {
+        path: (path.stat().st_ino, path.stat().st_mtime_ns, path.read_bytes())
+        if path.is_file()
+        else None
+        for path in folder.rglob("*")
+    }
+
+
+def family(process):
+    """The live processes of the session that `Program.start` began, each with its parent."""
+    members = {}
+    for path in Path("/proc").glob("[0-9]*/stat"):
+        with contextlib.suppress(OSError):
+            state, parent, _, session = path.read_text().rpartition(")")[2].split()[:4]
+            if int(session) == process.pid and state != "Z":
+                members[int(path.parent.name)] = int(parent)
+    return members
+
+
+def rank_process(launcher, rank):
+    """The process id of one of mpirun's ranks."""
+    (found,) = (
+        pid
+        for pid, parent in family(launcher).items()
+        if parent == launcher.pid
+        and f"PMIX_RANK={rank}".encode() in Path(f"/proc/{pid}/environ").read_bytes().split(b"\0")
+    )
+    return found
+
+
+def kill_family(process):
+    """SIGKILL for the launcher, ranks and workers at once, as when a node fails."""
+    while members := family(process):
+        for pid in members:
+            with contextlib.suppress(ProcessLookupError):
+                os.kill(pid, signal.SIGKILL)
+    process.communicate()

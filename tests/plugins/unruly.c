@@ -1,5 +1,6 @@
 /* A model that misbehaves on request, for testing the runner. Its one result is a draw from the
- * seed. Each run that starts appends its seed to the file that UNRULY_LOG names, if any. */
+ * seed. Each run that starts appends its seed to the file that UNRULY_LOG names, if any. While the
+ * file that UNRULY_GATE names is missing, runs of seeds above UNRULY_GATE_SEED wait for it. */
 #include <mbot/model.h>
 
 #include <signal.h>
@@ -51,6 +52,13 @@ static void nap(double seconds)
         nanosleep(&(struct timespec){whole, (long)((seconds - (double)whole) * 1e9)}, NULL);
 }
 
+static void wait_at_gate(uint64_t seed)
+{
+    const char *gate = getenv("UNRULY_GATE"), *last_free = getenv("UNRULY_GATE_SEED");
+    if (!gate || !last_free || seed <= strtoull(last_free, NULL, 10)) return;
+    while (access(gate, F_OK) != 0) nap(0.01);
+}
+
 static int recurse(volatile int depth)
 {
     volatile char frame[4096] = {0};
@@ -80,6 +88,7 @@ static int step(void *opaque, mbot_error *error)
     bool bad = (int64_t)self->seed == given->bad_seed ||
                (given->bad_every && self->seed % (uint64_t)given->bad_every == 0);
     if (bad && !getenv("UNRULY_BEHAVE")) return misbehave(self, error);
+    wait_at_gate(self->seed);
     nap(given->nap / STEPS);
     self->value +=
         mbot_uniform(self->seed, 0, 0, (uint64_t)self->steps) + given->level + given->later + SHIFT;

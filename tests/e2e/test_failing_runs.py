@@ -1,0 +1,98 @@
+"""A run that fails, crashes or hangs becomes an `error` row, and the rest finish."""
+
+import numpy as np
+import pytest
+from support import columns, run_ids, started, status_of, texts, unruly
+
+CAUSES = {
+    "fail": "unlucky seed",
+    "crash": "signal 11",
+    "abort": "signal 6",
+    "exit": "exit status 3",
+    "kill": "signal 9",
+    "overflow": "signal 11",
+    "hang": "run_timeout",
+    "dawdle": "run_timeout",
+}
+BEHAVE = {"UNRULY_BEHAVE": "1"}
+LAYOUTS = pytest.mark.parametrize(("ranks", "threads"), [(0, 1), (0, 3), (2, 2)])
+
+
+def assert_only_the_bad_seeds_fail(mbot, tmp_path, settings, bad, runs, ranks):
+    launch = mbot(*unruly(*settings, runs=runs), ranks=ranks, status=1)
+    mbot(*unruly(*settings, runs=runs, output="calm.h5"), env=BEHAVE)
+    table, calm = columns(tmp_path / "out.h5"), columns(tmp_path / "calm.h5")
+    assert run_ids(table) == run_ids(calm)
+    failed = np.isin(table["seed"], bad)
+    assert np.array_equal(table["outcome"] == "error", failed)
+    assert np.isnan(table["value"][failed]).all()
+    assert np.array_equal(table["digest"][~failed], calm["digest"][~failed])
+    messages = texts(tmp_path / "out.h5", "errors/message")
+    ids = np.array(run_ids(table))[failed]
+    for run_id, fault, message in zip(ids, table["fault"][failed], messages, strict=True):
+        assert CAUSES[fault] in message or (fault == "fail" and "batched=1" in settings)
+        assert launch.stderr.count(f"run {run_id} failed: {message}\n") == 1
+
+    mbot(*unruly(*settings, runs=runs), env={"UNRULY_LOG": "again.log"}, status=1)
+    assert not started(tmp_path / "again.log")
+    mbot(*unruly(*settings, "--retry-errors", runs=runs), env={"UNRULY_LOG": "retry.log", **BEHAVE})
+    assert started(tmp_path / "retry.log") == sorted(table["seed"][failed])
+    assert np.array_equal(columns(tmp_path / "out.h5")["digest"], calm["digest"])
+    assert not texts(tmp_path / "out.h5", "errors/message")
+
+
+@LAYOUTS
+@pytest.mark.parametrize("batched", [0, 1])
+def test_failures_and_crashes(mbot, tmp_path, ranks, threads, batched):
+    faults = "fault=fail,crash,abort,exit,kill,overflow"
+    settings = [faults, "bad_every=5", "nap=0.001", f"batched={batched}", "--threads", threads]
+    assert_only_the_bad_seeds_fail(mbot, tmp_path, settings, [5, 10], 12, ranks)
+
+
+@LAYOUTS
+@pytest.mark.parametrize("batched", [0, 1])
+def test_run_timeout(mbot, tmp_path, ranks, threads, batched):
+    (tmp_path / "limit.yaml").write_text("run_timeout: 0.25s\n")
+    settings = ["limit.yaml", "fault=hang,dawdle", "bad_seed=3", f"batched={batched}"]
+    assert_only_the_bad_seeds_fail(mbot, tmp_path, [*settings, "--threads", threads], [3], 8, ranks)
+
+
+def test_every_run_may_crash(mbot):
+    mbot(
+        *unruly("fault=crash,kill", "bad_every=1", "batched=0,1", "--threads", 4, runs=8), status=1
+    )
+    status = status_of(mbot, "out.h5")
+    assert (status["done"], status["left"], status["failed"]) == (0, 0, 32)
+
+
+@pytest.mark.parametrize(("fault", "ranks"), [("fail", 0), ("crash", 0), ("crash", 2)])
+def test_a_failure_is_reported_while_the_sweep_goes_on(mbot, gate, fault, ranks):
+    command = unruly(f"fault={fault}", "bad_seed=2", "--quiet", runs=3)
+    sweep = mbot.start(*command, ranks=ranks, env=gate.after(2))
+    assert any(":2 failed: " in line for line in sweep.stderr)
+    assert sweep.poll() is None
+    gate.open()
+    mbot.finish(sweep, 1)
+    assert CAUSES[fault] in mbot("status", "out.h5").stdout
+
+
+@pytest.mark.parametrize("order", [["bad.h5", "good.h5"], ["good.h5", "bad.h5"]])
+def test_a_result_beats_an_error(mbot, tmp_path, order):
+    mbot(*unruly("bad_every=2", runs=6, output="bad.h5"), status=1)
+    mbot(*unruly("bad_every=2", runs=4, output="good.h5"), env=BEHAVE)
+    mbot("merge", *order)
+    table = columns(tmp_path / order[0])
+    assert list(table["outcome"] == "error") == [False] * 5 + [True]
+    assert texts(tmp_path / order[0], "errors/message") == ["unlucky seed"]
+
+
+def test_a_retry_that_fails_anew_leaves_the_new_message(mbot, tmp_path):
+    (tmp_path / "limit.yaml").write_text("run_timeout: 0.01s\n")
+    mbot(*unruly("fault=dawdle", "bad_every=1", "limit.yaml", runs=4), status=1)
+    (first,) = set(texts(tmp_path / "out.h5", "errors/message"))
+    (tmp_path / "limit.yaml").write_text("run_timeout: 0.05s\n")
+    retry = unruly("fault=dawdle", "bad_every=1", "limit.yaml", "--retry-errors", runs=4)
+    told = mbot(*retry, status=1).stderr
+    (second,) = set(texts(tmp_path / "out.h5", "errors/message"))
+    assert second != first
+    assert second in told
