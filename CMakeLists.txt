@@ -41,7 +41,7 @@ pkg_check_modules(XXHASH REQUIRED IMPORTED_TARGET libxxhash>=0.8)
 
 include(src/cmake/Rooms.cmake)
 include(src/cmake/Kernels.cmake)
-foreach(room base kit models run plan store sweep cli)
+foreach(room base kit models run plan store sweep slurm cli)
   add_subdirectory(src/${room})
 endforeach()
 

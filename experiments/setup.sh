@@ -44,11 +44,15 @@ find_missing() {
     need libyaml-dev pkg-config --exists yaml-0.1
     need libxxhash-dev pkg-config --exists libxxhash
     need libdeflate-dev pkg-config --exists libdeflate
-    need libcjson-dev pkg-config --exists libcjson
+    need libjson-c-dev pkg-config --exists json-c
     need python3-venv python3 -c 'import ensurepip, venv'
     [[ $level != build ]] || return 0
     need libcmocka-dev pkg-config --exists cmocka
     need hdf5-tools command -v h5dump
+    need slurm-wlm env PATH="$PATH:/usr/sbin" which slurmctld slurmd sbatch
+    need munge env PATH="$PATH:/usr/sbin" which munged mungekey
+    need libpmix-dev pkg-config --exists pmix
+    need iproute2 env PATH="$PATH:/usr/sbin" which ip
     need clang command -v clang
     need libomp-dev compiles omp.h clang -fopenmp
     # Older releases have no such package: there the sanitizers come with clang itself.

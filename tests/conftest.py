@@ -16,6 +16,8 @@ LAUNCHER_ENVIRONMENT = {
     # These spare a failing test its launcher's waits, and every launch a search for fabrics.
     "OMPI_MCA_odls_base_sigkill_timeout": "0",
     "OMPI_MCA_pml": "ob1",
+    # Open MPI 5 launches through PRRTE, which has its own name for oversubscribing.
+    "PRTE_MCA_rmaps_default_mapping_policy": ":oversubscribe",
     # More threads than cores must not spin.
     "OMP_WAIT_POLICY": "passive",
 }

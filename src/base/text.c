@@ -167,6 +167,15 @@ char *mbot_shell_word(const char *text)
     return word;
 }
 
+char *mbot_shell_line(char *const *words, size_t count)
+{
+    text_list quoted = {0};
+    for (size_t i = 0; i < count; i++) LIST_PUSH(&quoted, mbot_shell_word(words[i]));
+    char *line = text_list_join(&quoted, " ");
+    text_list_free(&quoted);
+    return line;
+}
+
 enum { LONGEST_NAME = 64 };
 
 /* Insertions, deletions, changes and swaps of neighbours, ignoring letter case. */

@@ -37,8 +37,8 @@ struct command {
     bool (*perform)(const arguments *given, mbot_error *error);
 };
 
-extern const command command_run, command_plan, command_status, command_merge, command_replay,
-    command_models, command_analyze;
+extern const command command_run, command_plan, command_submit, command_status, command_merge,
+    command_replay, command_models, command_analyze;
 
 bool arguments_parse(arguments *self, const command *of, int argc, char **argv, mbot_error *error);
 void arguments_free(arguments *self);

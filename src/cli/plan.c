@@ -78,13 +78,26 @@ static bool report(plan *experiment, const sweep_options *options, mbot_error *e
     return ok;
 }
 
+static bool count_left(plan *experiment, const sweep_options *options, mbot_error *error)
+{
+    survey state;
+    bool ok = survey_read(&state, experiment, options, error);
+    if (ok) {
+        survey_count(&state, experiment, options->chosen);
+        printf("%" PRIu64 "\n", state.counts.left);
+    }
+    survey_free(&state);
+    return ok;
+}
+
 static bool perform(const arguments *given, mbot_error *error)
 {
     sweep_options options;
     plan *experiment =
         sweep_arguments_read(given, &options, error) ? plan_load(&options.request, error) : NULL;
-    bool ok = experiment && report(experiment, &options, error);
-    if (experiment) plan_free(experiment);
+    bool ok = experiment && options.check(plan_describe(experiment), error) &&
+              (argument(given, "--count") ? count_left : report)(experiment, &options, error);
+    plan_free(experiment);
     sweep_arguments_free(&options);
     return ok;
 }
@@ -93,7 +106,10 @@ const command command_plan = {
     .name = "plan",
     .synopsis = SWEEP_SYNOPSIS,
     .summary = "Check an experiment, count its runs, and estimate core-hours and file size.",
-    .options = {SWEEP_OPTIONS},
+    .options = {SWEEP_OPTIONS, JOB_OPTIONS,
+                (const option[]){
+                    {"--count", NULL, "print only the number of runs that the output lacks"},
+                    {NULL}}},
     .most_files = 1,
     .takes_assignments = true,
     .perform = perform,

@@ -2,30 +2,26 @@
 
 #include "sweep/status.h"
 
-#include <cJSON.h>
+#include <json.h>
 #include <stdio.h>
 
-static void add_count(cJSON *object, const char *name, uint64_t count)
+static void add_count(json_object *object, const char *name, uint64_t count)
 {
-    char *digits = mbot_format("%" PRIu64, count);
-    cJSON_AddRawToObject(object, name, digits);
-    free(digits);
+    json_object_object_add(object, name, json_object_new_uint64(count));
 }
 
 static void print_json(const sweep_status *status)
 {
-    cJSON *root = cJSON_CreateObject();
-    cJSON_AddStringToObject(root, "model", status->model);
+    json_object *root = json_object_new_object(), *outcomes = json_object_new_object();
+    json_object_object_add(root, "model", json_object_new_string(status->model));
     add_count(root, "done", status->done);
     add_count(root, "left", status->left);
     add_count(root, "failed", status->failed);
-    cJSON *outcomes = cJSON_AddObjectToObject(root, "outcomes");
+    json_object_object_add(root, "outcomes", outcomes);
     for (size_t i = 0; i < status->outcomes.count; i++)
         add_count(outcomes, status->outcomes.at[i], status->counts[i]);
-    char *text = cJSON_PrintUnformatted(root);
-    puts(text);
-    cJSON_free(text);
-    cJSON_Delete(root);
+    puts(json_object_to_json_string_ext(root, JSON_C_TO_STRING_NOSLASHESCAPE));
+    json_object_put(root);
 }
 
 static void print_text(const sweep_status *status, const char *output)

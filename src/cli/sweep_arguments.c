@@ -3,6 +3,8 @@
 #include "base/clock.h"
 #include "base/files.h"
 #include "base/text.h"
+#include "slurm/freeze.h"
+#include "slurm/settings.h"
 
 #include <strings.h>
 
@@ -18,8 +20,14 @@ const option SWEEP_OPTIONS[] = {
     {"--retry-errors", NULL, "do again the runs that are stored as errors"},
     {"--same-model", NULL, "extend results of another revision or plug-in, if a sample replays"},
     {"--publish-every", "T", "longest that a finished run waits to be saved; by default 5s"},
-    {"--no-merge", NULL, "leave the segments for `mbot merge`"},
+
     {"--quiet", NULL, "show no progress"},
+    {NULL},
+};
+
+const option JOB_OPTIONS[] = {
+    {"--no-merge", NULL, "leave the segments for `mbot merge`"},
+    {"--frozen", "FOLDER", "read every file from the copies that `mbot submit` made there"},
     {NULL},
 };
 
@@ -53,18 +61,17 @@ static char *default_output(const char *experiment)
     return mbot_format("%.*s.h5", dot && dot != name ? (int)(dot - name) : (int)strlen(name), name);
 }
 
-static char *command_line(const arguments *given)
+/* A job runs elsewhere, where a name such as dt=1.yaml would be taken for an assignment. */
+static char *experiment_path(const arguments *given)
 {
-    text_list words = {0};
-    for (int i = 0; i < given->argc; i++) LIST_PUSH(&words, mbot_shell_word(given->argv[i]));
-    char *line = text_list_join(&words, " ");
-    text_list_free(&words);
-    return line;
+    if (!given->files.count) return NULL;
+    const char *path = given->files.at[0];
+    return mbot_format("%s%s", path[strcspn(path, "=/")] == '=' ? "./" : "", path);
 }
 
 bool sweep_arguments_read(const arguments *given, sweep_options *options, mbot_error *error)
 {
-    const char *experiment = given->files.count ? given->files.at[0] : NULL;
+    const char *experiment = experiment_path(given), *frozen = argument(given, "--frozen");
     char *fallback = default_output(experiment);
     *options = (sweep_options){
         .request = {.experiment = experiment,
@@ -74,12 +81,13 @@ bool sweep_arguments_read(const arguments *given, sweep_options *options, mbot_e
                     .assignments = given->assignments.at,
                     .assignment_count = given->assignments.count},
         .output = store_resolve(argument(given, "-o") ? argument(given, "-o") : fallback),
-        .command_line = command_line(given),
+        .command_line = mbot_shell_line(given->argv, (size_t)given->argc),
         .publish_every = 5,
         .chosen = {.shards = 1, .retry_errors = argument(given, "--retry-errors") != NULL},
         .same_model = argument(given, "--same-model") != NULL,
         .quiet = argument(given, "--quiet") != NULL,
         .no_merge = argument(given, "--no-merge") != NULL,
+        .check = slurm_check_section,
     };
     free(fallback);
     uint64_t threads = 0;
@@ -88,7 +96,8 @@ bool sweep_arguments_read(const arguments *given, sweep_options *options, mbot_e
               argument_duration(given, "--time-limit", &time_limit, error) &&
               argument_duration(given, "--publish-every", &options->publish_every, error) &&
               read_shard(argument(given, "--shard"), &options->chosen, error) &&
-              read_parallel(argument(given, "--parallel"), &options->parallel, error);
+              read_parallel(argument(given, "--parallel"), &options->parallel, error) &&
+              (!frozen || freeze_redirect(frozen, &options->request, error));
     options->threads = (int)threads;
     options->deadline = mbot_now() + time_limit;
     return ok;
@@ -96,5 +105,7 @@ bool sweep_arguments_read(const arguments *given, sweep_options *options, mbot_e
 
 void sweep_arguments_free(sweep_options *options)
 {
-    free((void *)options->output), free((void *)options->command_line);
+    freeze_release(&options->request);
+    free((void *)options->request.experiment), free((void *)options->output),
+        free((void *)options->command_line);
 }

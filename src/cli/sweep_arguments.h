@@ -9,7 +9,8 @@
 
 enum { MOST_THREADS = 4096 };
 
-extern const option SWEEP_OPTIONS[];
+/* The second table is for `run` and `plan`: job scripts give them these options. */
+extern const option SWEEP_OPTIONS[], JOB_OPTIONS[];
 
 /* Free the options either way. */
 bool sweep_arguments_read(const arguments *given, sweep_options *options, mbot_error *error);

@@ -86,16 +86,11 @@ plan *plan_load(const plan_request *request, mbot_error *error)
 
 static void free_facts(plan_facts *facts)
 {
-    for (size_t i = 0; i < facts->slurm.count; i++) {
-        free(facts->slurm.at[i].key);
-        free(facts->slurm.at[i].place);
-        text_list_free(&facts->slurm.at[i].values);
-    }
+    plan_settings_free(&facts->slurm);
     for (size_t i = 0; i < facts->files.count; i++) {
         free(facts->files.at[i].path);
         free(facts->files.at[i].opened);
     }
-    free(facts->slurm.at);
     free(facts->files.at);
     mbot_simulator_close(facts->simulator);
 }

@@ -26,10 +26,14 @@ typedef struct {
 typedef struct {
     char *key;
     text_list values; /* one for a scalar */
-    bool is_list;
-    char *place; /* FILE:LINE */
+    char *place;      /* FILE:LINE */
 } plan_setting;
 typedef LIST(plan_setting) plan_settings;
+
+/* Reads a site file, which holds a `slurm:` section and nothing else. Free the section either way.
+ */
+bool plan_read_site(const char *path, plan_settings *section, mbot_error *error);
+void plan_settings_free(plan_settings *section);
 
 typedef enum { PLAN_EXPERIMENT, PLAN_PLUGIN, PLAN_POINTS, PLAN_INPUT } plan_file_kind;
 

@@ -1,6 +1,7 @@
 /* The keys that do not change which runs there are: run_timeout, record and slurm. */
 #include "plan/experiment.h"
 
+#include "base/files.h"
 #include "base/text.h"
 
 #include <inttypes.h>
@@ -55,21 +56,22 @@ static bool read_record(plan *self, const node *given, mbot_error *error)
                        self->facts.series_count, count, MAX_RECORDED);
 }
 
-static bool read_slurm(plan *self, const node *given, mbot_error *error)
+static bool read_slurm(document *nodes, const node *given, plan_settings *section,
+                       mbot_error *error)
 {
     if (!node_expect(given, "slurm", NODE_MAP, error)) return false;
     for (size_t i = 0; i < given->count; i++) {
         const node *item = &given->items[i];
-        const char *label = document_keep(&self->nodes, mbot_format("slurm: %s", item->key));
+        const char *label = document_keep(nodes, mbot_format("slurm: %s", item->key));
         size_t count;
         const node *texts = node_texts(item, label, &count, error);
         if (!texts) return false;
         plan_setting setting = {.key = mbot_copy_text(item->key),
-                                .is_list = item->kind == NODE_LIST,
+
                                 .place = node_place(item)};
         for (size_t j = 0; j < count; j++)
             LIST_PUSH(&setting.values, mbot_copy_text(texts[j].text));
-        LIST_PUSH(&self->facts.slurm, setting);
+        LIST_PUSH(section, setting);
     }
     return true;
 }
@@ -81,5 +83,29 @@ bool plan_read_settings(plan *self, mbot_error *error)
     const node *slurm = node_find(&self->root, "slurm");
     return (!timeout || read_timeout(self, timeout, error)) &&
            (!record || read_record(self, record, error)) &&
-           (!slurm || read_slurm(self, slurm, error));
+           (!slurm || read_slurm(&self->nodes, slurm, &self->facts.slurm, error));
+}
+
+bool plan_read_site(const char *path, plan_settings *section, mbot_error *error)
+{
+    size_t size;
+    char *text = mbot_read_file(path, MAX_EXPERIMENT_BYTES, &size, error);
+    if (!text) return false;
+    document nodes = {0};
+    node root;
+    bool ok = document_parse(&nodes, path, document_keep(&nodes, text), size, &root, error) &&
+              node_expect_keys(&root, NULL, (const char *[]){"slurm", NULL}, error) &&
+              (!root.count || read_slurm(&nodes, root.items, section, error));
+    document_free(&nodes);
+    return ok;
+}
+
+void plan_settings_free(plan_settings *section)
+{
+    for (size_t i = 0; i < section->count; i++) {
+        free(section->at[i].key);
+        free(section->at[i].place);
+        text_list_free(&section->at[i].values);
+    }
+    free(section->at);
 }

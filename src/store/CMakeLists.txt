@@ -1,7 +1,7 @@
 find_package(HDF5 1.10.3 REQUIRED COMPONENTS C HL)
 pkg_check_modules(DEFLATE REQUIRED IMPORTED_TARGET GLOBAL libdeflate)
-pkg_check_modules(CJSON REQUIRED IMPORTED_TARGET GLOBAL libcjson)
+pkg_check_modules(JSON REQUIRED IMPORTED_TARGET GLOBAL json-c>=0.14)
 mbot_room(store)
 target_include_directories(mbot_store SYSTEM PRIVATE ${HDF5_INCLUDE_DIRS})
 target_link_libraries(mbot_store PRIVATE ${HDF5_HL_LIBRARIES} ${HDF5_LIBRARIES} PkgConfig::DEFLATE
-                      PUBLIC PkgConfig::CJSON)
+                      PUBLIC PkgConfig::JSON)

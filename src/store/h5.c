@@ -1,6 +1,6 @@
 #include "store/h5.h"
 
-#include <cJSON.h>
+#include <json.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
@@ -195,13 +195,11 @@ void h5_put_integer(hid_t object, const char *name, int64_t value)
 
 void h5_put_labels(hid_t object, const char *name, const text_list *labels)
 {
-    cJSON *list = cJSON_CreateArray();
+    json_object *list = json_object_new_array();
     for (size_t i = 0; i < labels->count; i++)
-        cJSON_AddItemToArray(list, cJSON_CreateString(labels->at[i]));
-    char *text = cJSON_PrintUnformatted(list);
-    h5_put_text(object, name, text);
-    cJSON_free(text);
-    cJSON_Delete(list);
+        json_object_array_add(list, json_object_new_string(labels->at[i]));
+    h5_put_text(object, name, json_object_to_json_string_ext(list, JSON_C_TO_STRING_NOSLASHESCAPE));
+    json_object_put(list);
 }
 
 static char *adopt_text(char *from_hdf5)
@@ -229,16 +227,17 @@ text_list h5_get_labels(hid_t object, const char *name)
 {
     text_list labels = {0};
     char *text = h5_get_text(object, name);
-    cJSON *list = cJSON_Parse(text);
-    bool well_formed = !*text || cJSON_IsArray(list);
-    for (const cJSON *item = list ? list->child : NULL; item; item = item->next) {
-        if (cJSON_IsString(item))
-            LIST_PUSH(&labels, mbot_copy_text(item->valuestring));
+    json_object *list = json_tokener_parse(text);
+    bool is_list = json_object_is_type(list, json_type_array), well_formed = !*text || is_list;
+    for (size_t i = 0; is_list && i < json_object_array_length(list); i++) {
+        json_object *item = json_object_array_get_idx(list, i);
+        if (json_object_is_type(item, json_type_string))
+            LIST_PUSH(&labels, mbot_copy_text(json_object_get_string(item)));
         else
             well_formed = false;
     }
     if (!well_formed) h5_object("the attribute '%s' is not a JSON list of names", name);
-    cJSON_Delete(list);
+    json_object_put(list);
     free(text);
     return labels;
 }

@@ -15,6 +15,13 @@ static pid_t fork_dependant(void)
     if (child != 0) return child;
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     if (getppid() != parent) _exit(1);
+    /* Launchers signal every process. Stopping is the rank's job, and must not fail a model's call.
+     */
+    static const int stops[] = {SIGUSR1, SIGTERM, SIGINT, SIGHUP};
+    sigset_t blocked;
+    sigemptyset(&blocked);
+    for (size_t i = 0; i < COUNT_OF(stops); i++) sigaddset(&blocked, stops[i]);
+    sigprocmask(SIG_BLOCK, &blocked, NULL);
     return 0;
 }
 

@@ -149,7 +149,10 @@ def test_progress_is_a_bar_on_a_terminal_and_absent_when_quiet(mbot):
 
 @pytest.mark.skipif(len(os.sched_getaffinity(0)) < 2, reason="needs two CPUs")
 def test_warns_when_threads_outnumber_the_bound_cpus(mbot):
-    bound = {"OMPI_MCA_hwloc_base_binding_policy": "hwthread"}
+    bound = {
+        "OMPI_MCA_hwloc_base_binding_policy": "hwthread",
+        "PRTE_MCA_rmaps_default_mapping_policy": "hwthread",  # oversubscribing would unbind
+    }
     assert "--bind-to none" in mbot("run", "--threads", 2, ranks=1, env=bound).stderr
     assert "warning" not in mbot("run", "--threads", 2, "--seed", 2, ranks=1).stderr
 

@@ -207,7 +207,7 @@ TEST(settings_are_passed_on)
     assert_string_equal(time->key, "time");
     assert_string_equal(time->values.at[0], "01:30:00");
     assert_string_equal(modules->place, "e.yaml:5");
-    assert_true(!time->is_list && modules->is_list && modules->values.count == 2);
+    assert_true(time->values.count == 1 && modules->values.count == 2);
 }
 
 static const char *first_map(const plan *loaded)

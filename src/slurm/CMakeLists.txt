@@ -1,0 +1,16 @@
+mbot_room(slurm)
+
+# The templates are compiled in, so that the program needs no file beside it.
+set(templates "")
+foreach(part common sweep merge)
+  set(path ${PROJECT_SOURCE_DIR}/slurm/job-${part}.sh)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${path})
+  file(READ ${path} text)
+  string(REGEX REPLACE " *# shellcheck[^\n]*\n" "" text "${text}")
+  string(HEX "${text}" hex)
+  string(REGEX REPLACE "(..)" "\\\\x\\1" escaped "${hex}")
+  string(TOUPPER ${part} name)
+  string(APPEND templates "static const char TEMPLATE_${name}[] = \"${escaped}\";\n")
+endforeach()
+file(CONFIGURE OUTPUT templates.h CONTENT "${templates}" @ONLY)
+target_include_directories(mbot_slurm PRIVATE ${CMAKE_CURRENT_BINARY_DIR})

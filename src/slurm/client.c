@@ -1,0 +1,79 @@
+#include "slurm/client.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <spawn.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+/* No shell is involved. `said` gets its standard output, for the caller to free. */
+static bool run_command(char *const *words, char **said, mbot_error *error)
+{
+    *said = mbot_copy_text("");
+    int ends[2];
+    if (pipe2(ends, O_CLOEXEC) != 0)
+        return mbot_fail(error, "cannot start %s: %s", words[0], strerror(errno));
+    posix_spawn_file_actions_t actions;
+    posix_spawn_file_actions_init(&actions);
+    posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+    posix_spawn_file_actions_adddup2(&actions, ends[1], STDOUT_FILENO);
+    pid_t child;
+    int cause = posix_spawnp(&child, words[0], &actions, NULL, words, environ);
+    posix_spawn_file_actions_destroy(&actions);
+    close(ends[1]);
+    FILE *from = fdopen(ends[0], "r");
+    if (getdelim(said, &(size_t){1}, '\0', from) < 0) **said = '\0';
+    fclose(from);
+    if (cause)
+        return mbot_fail(error, "cannot start %s: %s; is this a node that can submit Slurm jobs?",
+                         words[0], strerror(cause));
+    int status;
+    return (TEMP_FAILURE_RETRY(waitpid(child, &status, 0)) == child && status == 0) ||
+           mbot_fail(error, "%s failed", words[0]);
+}
+
+bool client_submit(const text_list *arguments, uint64_t *job, mbot_error *error)
+{
+    char **words = mbot_allocate(arguments->count + 2, sizeof *words), *said;
+    words[0] = "sbatch";
+    memcpy(words + 1, arguments->at, arguments->count * sizeof *words);
+    bool ok = run_command(words, &said, error);
+    /* The id is a line of its own, perhaps with ";CLUSTER". A site's wrapper may say more. */
+    *job = 0;
+    for (char *rest = said, *line; (line = strsep(&rest, "\n"));) {
+        char *end;
+        uint64_t number = strtoull(line, &end, 10);
+        if (number && (*end == '\0' || *end == ';'))
+            *job = number;
+        else if (*line)
+            fprintf(stderr, "%s\n", line);
+    }
+    free(words), free(said);
+    return ok;
+}
+
+void client_cancel(uint64_t job)
+{
+    char *id = mbot_format("%" PRIu64, job), *said;
+    run_command((char *[]){"scancel", id, NULL}, &said, &(mbot_error){0});
+    free(id), free(said);
+}
+
+static uint64_t number_after(const char *text, const char *name)
+{
+    const char *found = strstr(text, name), *sign = found ? strchr(found, '=') : NULL;
+    return sign ? strtoull(sign + 1, NULL, 10) : UINT64_MAX;
+}
+
+uint64_t client_largest_array(void)
+{
+    char *said;
+    run_command((char *[]){"scontrol", "--quiet", "show", "config", NULL}, &said, &(mbot_error){0});
+    uint64_t indices = number_after(said, "MaxArraySize"),
+             tasks = number_after(said, "max_array_tasks");
+    free(said);
+    return LESSER(indices, tasks);
+}

@@ -1,0 +1,273 @@
+#include "slurm/settings.h"
+
+#include "base/text.h"
+
+#include <ctype.h>
+#include <inttypes.h>
+#include <string.h>
+#include <strings.h>
+#include <unistd.h>
+
+typedef enum { WORD, TIME, MEMORY, COUNT, COUNT_FROM_0, LAUNCHER, TEXTS, VARIABLES } value_form;
+
+static const struct {
+    const char *name;
+    value_form form;
+    const char *option;
+} KEYS[KEY_COUNT] = {
+    [KEY_JOB_NAME] = {"job_name", WORD, "--job-name"},
+    [KEY_ACCOUNT] = {"account", WORD, "--account"},
+    [KEY_PARTITION] = {"partition", WORD, "--partition"},
+    [KEY_QOS] = {"qos", WORD, "--qos"},
+    [KEY_RESERVATION] = {"reservation", WORD, "--reservation"},
+    [KEY_CONSTRAINT] = {"constraint", WORD, "--constraint"},
+    [KEY_TIME] = {"time", TIME, "--time"},
+    [KEY_MEMORY] = {"memory", MEMORY, "--mem"},
+    [KEY_MEMORY_PER_CPU] = {"memory_per_cpu", MEMORY, "--mem-per-cpu"},
+    [KEY_NODES] = {"nodes", COUNT, "--nodes"},
+    [KEY_TASKS] = {"tasks", COUNT, "--ntasks"},
+    [KEY_TASKS_PER_NODE] = {"tasks_per_node", COUNT, "--ntasks-per-node"},
+    [KEY_CPUS_PER_TASK] = {"cpus_per_task", COUNT, "--cpus-per-task"},
+    [KEY_ARRAY] = {"array", COUNT},
+    [KEY_ARRAY_RUNNING] = {"array_running", COUNT},
+    [KEY_LAUNCHER] = {"launcher", LAUNCHER},
+    [KEY_LAUNCHER_OPTIONS] = {"launcher_options", TEXTS},
+    [KEY_MODULES] = {"modules", TEXTS},
+    [KEY_ENVIRONMENT] = {"environment", VARIABLES},
+    [KEY_MAX_REQUEUES] = {"max_requeues", COUNT_FROM_0},
+    [KEY_WARNING] = {"warning", TIME},
+};
+
+/* sbatch splits and unquotes a directive by rules of its own, so a value must need no quoting. */
+static bool check_word(const char *text, mbot_error *error)
+{
+    bool plain = *text != '\0';
+    for (const char *c = text; *c; c++)
+        plain &= (unsigned char)*c > ' ' && !strchr("\"'\\#$`\x7f", *c);
+    return plain ||
+           mbot_refuse(error, "expected one word, with no space, quote, backslash, # or $");
+}
+
+static char *clock_time(double seconds)
+{
+    uint64_t whole = (uint64_t)ceil(LESSER(seconds, 1e12));
+    return mbot_format("%02" PRIu64 ":%02" PRIu64 ":%02" PRIu64, whole / 3600, whole / 60 % 60,
+                       whole % 60);
+}
+
+static char *memory_size(const char *text, mbot_error *error)
+{
+    int digits = (int)strspn(text, "0123456789");
+    const char *unit = text + digits + (text[digits] == ' ');
+    if (digits &&
+        (!*unit || (strchr("KMGTkmgt", *unit) &&
+                    (!unit[1] || !strcasecmp(unit + 1, "B") || !strcasecmp(unit + 1, "iB")))))
+        return mbot_format("%.*s%.1s", digits, text, (char[]){(char)toupper((unsigned char)*unit)});
+    mbot_error_set(error, MBOT_BAD_INPUT,
+                   "'%.80s' is not a whole amount of memory, such as 500M or 4G", text);
+    return NULL;
+}
+
+static bool check_variable(const char *text, mbot_error *error)
+{
+    const char *end = text;
+    while (isalnum((unsigned char)*end) || *end == '_') end++;
+    return (end > text && *end == '=' && !isdigit((unsigned char)*text)) ||
+           mbot_refuse(error, "'%.80s' is not NAME=value", text);
+}
+
+/* The value as the script will have it, or NULL. */
+static char *normalise(value_form form, const char *text, mbot_error *error)
+{
+    static const char *const launchers[] = {"srun", "mpirun"};
+    double seconds;
+    uint64_t count;
+    switch (form) {
+    case WORD: return check_word(text, error) ? mbot_copy_text(text) : NULL;
+    case TIME: return mbot_parse_duration(text, &seconds, error) ? clock_time(seconds) : NULL;
+    case MEMORY: return memory_size(text, error);
+    case COUNT:
+    case COUNT_FROM_0:
+        if (!mbot_parse_unsigned(text, &count, error)) return NULL;
+        if (count >= (form == COUNT) && count <= 10000000) return mbot_format("%" PRIu64, count);
+        mbot_error_set(error, MBOT_BAD_INPUT, "%s is out of range; it must be %d to 10000000", text,
+                       form == COUNT);
+        return NULL;
+    case LAUNCHER:
+        for (size_t i = 0; i < COUNT_OF(launchers); i++)
+            if (strcasecmp(text, launchers[i]) == 0) return mbot_copy_text(launchers[i]);
+        mbot_refuse_name(error, "launcher", text, launchers, COUNT_OF(launchers));
+        return NULL;
+    case VARIABLES: return check_variable(text, error) ? mbot_copy_text(text) : NULL;
+    default: return mbot_copy_text(text);
+    }
+}
+
+static bool set_values(slurm_settings *self, slurm_key key, const text_list *texts,
+                       mbot_error *error)
+{
+    if (KEYS[key].form < TEXTS && texts->count != 1)
+        return mbot_refuse(error, "expected one value, not a list");
+    if (KEYS[key].form == MEMORY) { /* Slurm allows only one of the two */
+        text_list_free(&self->values[KEY_MEMORY]);
+        text_list_free(&self->values[KEY_MEMORY_PER_CPU]);
+    }
+    if (key != KEY_ENVIRONMENT) text_list_free(&self->values[key]);
+    for (size_t i = 0; i < texts->count; i++) {
+        char *value = normalise(KEYS[key].form, texts->at[i], error);
+        if (!value) return false;
+        LIST_PUSH(&self->values[key], value);
+    }
+    return true;
+}
+
+static bool set_value(slurm_settings *self, slurm_key key, const char *text, mbot_error *error)
+{
+    return set_values(self, key, &(text_list){(char *[]){(char *)text}, 1}, error);
+}
+
+void slurm_settings_set_number(slurm_settings *self, slurm_key key, uint64_t number)
+{
+    text_list_free(&self->values[key]);
+    LIST_PUSH(&self->values[key], mbot_format("%" PRIu64, number));
+}
+
+/* Its own name or sbatch's, such as `mem` or `cpus-per-task`. */
+static int find_key(const char *name, mbot_error *error)
+{
+    const char *names[KEY_COUNT];
+    for (int key = 0; key < KEY_COUNT; key++) {
+        names[key] = KEYS[key].name;
+        if (!strcmp(name, names[key]) || (KEYS[key].option && !strcmp(name, KEYS[key].option + 2)))
+            return key;
+    }
+    mbot_refuse_name(error, "key", name, names, KEY_COUNT);
+    return -1;
+}
+
+bool slurm_settings_apply(slurm_settings *self, const plan_settings *section, mbot_error *error)
+{
+    const char *given_as[KEY_COUNT] = {0};
+    for (size_t i = 0; i < section->count; i++) {
+        const plan_setting *line = &section->at[i];
+        int key = find_key(line->key, error);
+        if (key < 0) return mbot_blame(error, "%s: slurm", line->place);
+        const char **earlier = &given_as[key == KEY_MEMORY_PER_CPU ? KEY_MEMORY : key];
+        if (*earlier)
+            return mbot_refuse(error, "%s: slurm: give only one of %s and %s", line->place,
+                               *earlier, line->key);
+        *earlier = line->key;
+        if (!set_values(self, (slurm_key)key, &line->values, error))
+            return mbot_blame(error, "%s: slurm: %s", line->place, line->key);
+    }
+    return true;
+}
+
+bool slurm_settings_read_site(slurm_settings *self, mbot_error *error)
+{
+    const char *named = getenv("MBOT_SITE"), *config = getenv("XDG_CONFIG_HOME"),
+               *home = getenv("HOME");
+    if (named && !*named) return true;
+    char *path = named               ? mbot_copy_text(named)
+                 : config && *config ? mbot_format("%s/mbot/site.yaml", config)
+                                     : mbot_format("%s/.config/mbot/site.yaml", home ? home : "");
+    plan_settings section = {0};
+    bool ok = (!named && access(path, F_OK) != 0) || (plan_read_site(path, &section, error) &&
+                                                      slurm_settings_apply(self, &section, error));
+    plan_settings_free(&section);
+    free(path);
+    return ok;
+}
+
+/* The value, if the words at `*position` are this option; the position is then left on the value.
+ */
+static const char *option_value(const char *const *words, size_t count, size_t *position,
+                                const char *name, const char *letter)
+{
+    const char *word = words[*position];
+    size_t length = strlen(name);
+    if (!strcmp(word, name) || (letter && !strcmp(word, letter)))
+        return *position + 1 < count ? words[++*position] : "";
+    if (!strncmp(word, name, length) && word[length] == '=') return word + length + 1;
+    return letter && !strncmp(word, letter, 2) ? word + 2 : NULL;
+}
+
+/* FIRST-LAST[%RUNNING]. Only the count matters, as shards are numbered from 0. */
+static bool take_array(slurm_settings *self, const char *text, mbot_error *error)
+{
+    char *end;
+    uint64_t first = strtoull(text, &end, 10), last = 0;
+    bool ok = isdigit((unsigned char)*text) && *end == '-' && isdigit((unsigned char)end[1]);
+    if (ok) last = strtoull(end + 1, &end, 10);
+    if (!ok || first > last || last > UINT32_MAX ||
+        (*end && (*end != '%' || !set_value(self, KEY_ARRAY_RUNNING, end + 1, error))))
+        return mbot_refuse(error, "--array: '%s' is not one range, such as 0-9 or 0-99%%10", text);
+    slurm_settings_set_number(self, KEY_ARRAY, last - first + 1);
+    return true;
+}
+
+/* Options go to sbatch as they are, and win over the script's directives there. Only those that
+ * shape the script itself are looked at here. */
+bool slurm_settings_pass_on(slurm_settings *self, const char *const *words, size_t count,
+                            mbot_error *error)
+{
+    for (size_t i = 0; i < count; i++) {
+        size_t first = i;
+        const char *value = option_value(words, count, &i, "--array", "-a");
+        if (value) {
+            if (!take_array(self, value, error)) return false;
+            continue;
+        }
+        if ((value = option_value(words, count, &i, "--time", "-t"))) {
+            set_value(self, KEY_TIME, value, &(mbot_error){0}); /* sbatch judges it */
+        } else if (option_value(words, count, &i, "--mem", NULL) ||
+                   option_value(words, count, &i, "--mem-per-cpu", NULL)) {
+            text_list_free(&self->values[KEY_MEMORY]);
+            text_list_free(&self->values[KEY_MEMORY_PER_CPU]);
+        }
+        for (; first <= i; first++) LIST_PUSH(&self->sbatch_options, mbot_copy_text(words[first]));
+    }
+    return true;
+}
+
+void slurm_settings_free(slurm_settings *self)
+{
+    for (int key = 0; key < KEY_COUNT; key++) text_list_free(&self->values[key]);
+    text_list_free(&self->sbatch_options);
+}
+
+const char *slurm_text(const slurm_settings *self, slurm_key key)
+{
+    return self->values[key].count ? self->values[key].at[0] : NULL;
+}
+
+uint64_t slurm_number(const slurm_settings *self, slurm_key key, uint64_t otherwise)
+{
+    return slurm_text(self, key) ? strtoull(slurm_text(self, key), NULL, 10) : otherwise;
+}
+
+const char *slurm_option(slurm_key key) { return KEYS[key].option; }
+
+static double seconds_of(const slurm_settings *self, slurm_key key, double otherwise)
+{
+    const char *text = slurm_text(self, key);
+    if (text) mbot_parse_duration(text, &otherwise, &(mbot_error){0});
+    return otherwise;
+}
+
+unsigned slurm_warning(const slurm_settings *self)
+{
+    double limit = seconds_of(self, KEY_TIME, 1200);
+    double warning = seconds_of(self, KEY_WARNING, LESSER(GREATER(limit / 10, 15), 300));
+    /* More than a quarter could leave a short job no time to work. Slurm counts it in 16 bits. */
+    if (slurm_text(self, KEY_TIME)) warning = LESSER(warning, GREATER(limit, 60) / 4);
+    return (unsigned)LESSER(warning, UINT16_MAX);
+}
+
+bool slurm_check_section(const plan_facts *facts, mbot_error *error)
+{
+    slurm_settings settings = {0};
+    bool ok = slurm_settings_apply(&settings, &facts->slurm, error);
+    slurm_settings_free(&settings);
+    return ok;
+}
