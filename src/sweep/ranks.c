@@ -6,6 +6,7 @@
 #include <mpi.h>
 #include <sched.h>
 #include <string.h>
+#include <xxhash.h>
 
 typedef struct {
     message content;
@@ -117,19 +118,22 @@ uint64_t ranks_share(uint64_t value)
     return value;
 }
 
+/* Splitting a communicator by node would do, but crashes Open MPI where nodes share a host name. */
 int ranks_on_same_cpus(void)
 {
     if (count == 1) return 1;
-    cpu_set_t bound;
-    int first_cpu = 0, sharers;
-    if (sched_getaffinity(0, sizeof bound, &bound) == 0)
-        while (first_cpu < CPU_SETSIZE && !CPU_ISSET(first_cpu, &bound)) first_cpu++;
-    MPI_Comm node, neighbours;
-    MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &node);
-    MPI_Comm_split(node, first_cpu, 0, &neighbours);
-    MPI_Comm_size(neighbours, &sharers);
-    MPI_Comm_free(&neighbours);
-    MPI_Comm_free(&node);
+    struct {
+        char host[MPI_MAX_PROCESSOR_NAME];
+        cpu_set_t bound;
+    } place;
+    memset(&place, 0, sizeof place);
+    MPI_Get_processor_name(place.host, &(int){0});
+    sched_getaffinity(0, sizeof place.bound, &place.bound);
+    uint64_t mine = XXH3_64bits(&place, sizeof place), *all = mbot_allocate(count, sizeof *all);
+    MPI_Allgather(&mine, 1, MPI_UINT64_T, all, 1, MPI_UINT64_T, MPI_COMM_WORLD);
+    int sharers = 0;
+    for (int rank = 0; rank < count; rank++) sharers += all[rank] == mine;
+    free(all);
     return sharers;
 }
 
