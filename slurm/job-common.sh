@@ -1,12 +1,14 @@
 # shellcheck shell=bash disable=SC2034,SC2154  # other parts share these variables
 say() { printf '%s job: %s\n' "$(date '+%F %T')" "$*" >&2; }
 
-# Slurm's warning reaches only this shell, which passes it on. SIGTERM means that the job was
-# cancelled or pre-empted, and Slurm itself decides what comes next.
-child='' warned='' terminated=''
-pass_on() { [[ -z $child ]] || kill -s USR1 "$child" 2>/dev/null; }
-trap 'warned=yes; pass_on' USR1
-trap 'terminated=yes; pass_on' TERM
+# Slurm's warning reaches only this shell, which passes it on.
+child='' warned=''
+pass_on() {
+    warned=$1
+    [[ -z $child ]] || kill -s USR1 "$child" 2>/dev/null
+}
+trap 'pass_on USR1' USR1
+trap 'pass_on TERM' TERM
 
 # Runs a command in the background, since bash takes no signal during one in the foreground.
 supervise() {
@@ -20,11 +22,16 @@ supervise() {
 }
 
 # Launchers garble exit statuses, so the results are asked how far the sweep has got.
-runs_left() { "$mbot" plan "${sweep[@]}" --count; }
+runs_left() { "$mbot" plan "${sweep[@]}" "$@" --count; }
 
-# Ends the job with `mbot status` in the log: successfully only if every run has a result.
-conclude() {
-    "$mbot" status "$output" || exit
-    (($1 == 0)) && [[ $("$mbot" status "$output" --json) == *'"failed":0,'* ]]
-    exit
+# Ends the job, successfully only if every run has a result. $1 is the number of runs left.
+merge_and_exit() {
+    trap : USR1 # stopping early would save nothing, so the merge gets all the time there is
+    if (($1 == 0)); then
+        supervise "$mbot" run "${sweep[@]}" # with nothing to run, this merges
+        exit
+    fi
+    supervise "$mbot" merge "$output"
+    say "$1 runs are left; submit again to go on"
+    exit 1
 }

@@ -2,7 +2,7 @@
 
 #include "slurm/submit.h"
 
-/* The same sweep, spelled for the job's `mbot run`. The script adds the output. */
+/* The same sweep, spelled for the job's `mbot run`. The script adds the output, and any retry. */
 static text_list run_arguments(const arguments *given, const sweep_options *options)
 {
     text_list words = {0};
@@ -11,7 +11,7 @@ static text_list run_arguments(const arguments *given, const sweep_options *opti
         LIST_PUSH(&words, mbot_copy_text(given->assignments.at[i]));
     for (const option *row = SWEEP_OPTIONS; row->name; row++) {
         const char *value = argument(given, row->name);
-        if (!value || strcmp(row->name, "-o") == 0) continue;
+        if (!value || !strcmp(row->name, "-o") || !strcmp(row->name, "--retry-errors")) continue;
         LIST_PUSH(&words, mbot_copy_text(row->name));
         if (row->value) LIST_PUSH(&words, mbot_copy_text(value));
     }

@@ -9,6 +9,39 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+/* sbatch passes its environment on, so a job submitted from inside another would take that one's
+ * size and rank for its own. The caller frees the array. */
+static char **environment_without_job(void)
+{
+    static const char *const prefixes[] = {"SLURM_JOB",
+                                           "SLURM_STEP",
+                                           "SLURM_ARRAY_",
+                                           "SLURM_NTASKS",
+                                           "SLURM_NPROCS",
+                                           "SLURM_NNODES",
+                                           "SLURM_PROCID",
+                                           "SLURM_CPUS_PER_",
+                                           "SLURM_TRES_PER_",
+                                           "SLURM_MEM_PER_",
+                                           "SLURM_CPU_BIND",
+                                           "SLURM_DISTRIBUTION",
+                                           "SLURM_RESTART_COUNT",
+                                           "PMIX_RANK",
+                                           "PMIX_NAMESPACE",
+                                           "PMIX_SERVER_",
+                                           "PMI_",
+                                           "OMPI_COMM_WORLD_"};
+    LIST(char *) kept = {0};
+    for (char **variable = environ; *variable; variable++) {
+        bool of_a_job = false;
+        for (size_t i = 0; i < COUNT_OF(prefixes); i++)
+            of_a_job |= strncmp(*variable, prefixes[i], strlen(prefixes[i])) == 0;
+        if (!of_a_job) LIST_PUSH(&kept, *variable);
+    }
+    LIST_PUSH(&kept, NULL);
+    return kept.at;
+}
+
 /* No shell is involved. `said` gets its standard output, for the caller to free. */
 static bool run_command(char *const *words, char **said, mbot_error *error)
 {
@@ -21,7 +54,9 @@ static bool run_command(char *const *words, char **said, mbot_error *error)
     posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
     posix_spawn_file_actions_adddup2(&actions, ends[1], STDOUT_FILENO);
     pid_t child;
-    int cause = posix_spawnp(&child, words[0], &actions, NULL, words, environ);
+    char **environment = environment_without_job();
+    int cause = posix_spawnp(&child, words[0], &actions, NULL, words, environment);
+    free(environment);
     posix_spawn_file_actions_destroy(&actions);
     close(ends[1]);
     FILE *from = fdopen(ends[0], "r");

@@ -68,16 +68,17 @@ static void put_sweep_settings(FILE *out, const slurm_settings *settings)
 
 static void put_settings(FILE *out, const job_description *job, script_kind kind)
 {
-    fprintf(
-        out,
-        "\n# Written by mbot %s. The program and every file that the sweep names are read from\n"
-        "# the copies in $frozen, so later edits and rebuilds do not reach this job.\n",
-        provenance_release());
+    fprintf(out,
+            "# Written by mbot %s. The program and every file that the sweep names are read from\n"
+            "# the copies in $frozen, so later edits and rebuilds do not reach this job.\n",
+            provenance_release());
     put_word(out, "frozen=", job->folder, "\nmbot=$frozen/mbot\n");
     put_word(out, "output=", job->output, "\n");
     put_array(out, "sweep", job->arguments);
     fputs("sweep+=(--frozen \"$frozen\" -o \"$output\")\n", out);
-    if (kind == SCRIPT_SWEEP) put_sweep_settings(out, job->settings);
+    if (kind == SCRIPT_MERGE) return;
+    fprintf(out, "retry=(%s)\n", job->retries_errors ? "--retry-errors" : "");
+    put_sweep_settings(out, job->settings);
 }
 
 static void put_environment(FILE *out, const slurm_settings *settings)
@@ -98,9 +99,10 @@ char *script_write(const job_description *job, script_kind kind)
     FILE *out = open_memstream(&text, &size);
     fputs("#!/bin/bash\n", out);
     put_directives(out, job, kind);
-    put_settings(out, job, kind);
     fprintf(out, "\n%s\n", TEMPLATE_COMMON);
-    put_environment(out, job->settings);
+    put_environment(out, job->settings); /* first, so that it cannot replace a setting */
+    put_settings(out, job, kind);
+    fputc('\n', out);
     fputs(kind == SCRIPT_SWEEP ? TEMPLATE_SWEEP : TEMPLATE_MERGE, out);
     fclose(out);
     return text;

@@ -10,7 +10,8 @@ typedef enum { SCRIPT_SWEEP, SCRIPT_MERGE } script_kind;
 typedef struct {
     const slurm_settings *settings;
     const char *folder, *output;
-    const text_list *arguments; /* of `mbot run`, but for the output and the frozen files */
+    const text_list *arguments; /* of `mbot run`, but for the output, the frozen files and: */
+    bool retries_errors;
 } job_description;
 
 /* The caller frees it. */

@@ -70,6 +70,8 @@ static char *memory_size(const char *text, mbot_error *error)
 
 static bool check_variable(const char *text, mbot_error *error)
 {
+    if (strstr(text, "OMP_NUM_THREADS=") == text)
+        return mbot_refuse(error, "OMP_NUM_THREADS follows cpus_per_task; set that");
     const char *end = text;
     while (isalnum((unsigned char)*end) || *end == '_') end++;
     return (end > text && *end == '=' && !isdigit((unsigned char)*text)) ||
@@ -103,15 +105,21 @@ static char *normalise(value_form form, const char *text, mbot_error *error)
     }
 }
 
+/* Slurm allows only one of the two. */
+static void clear_memory(slurm_settings *self)
+{
+    text_list_free(&self->values[KEY_MEMORY]);
+    text_list_free(&self->values[KEY_MEMORY_PER_CPU]);
+}
+
 static bool set_values(slurm_settings *self, slurm_key key, const text_list *texts,
                        mbot_error *error)
 {
     if (KEYS[key].form < TEXTS && texts->count != 1)
         return mbot_refuse(error, "expected one value, not a list");
-    if (KEYS[key].form == MEMORY) { /* Slurm allows only one of the two */
-        text_list_free(&self->values[KEY_MEMORY]);
-        text_list_free(&self->values[KEY_MEMORY_PER_CPU]);
-    }
+    if (key == KEY_WARNING && !texts->at[0][strspn(texts->at[0], "0123456789")])
+        return mbot_refuse(error, "give a unit, such as 90s or 5m");
+    if (KEYS[key].form == MEMORY) clear_memory(self);
     if (key != KEY_ENVIRONMENT) text_list_free(&self->values[key]);
     for (size_t i = 0; i < texts->count; i++) {
         char *value = normalise(KEYS[key].form, texts->at[i], error);
@@ -206,6 +214,19 @@ static bool take_array(slurm_settings *self, const char *text, mbot_error *error
     return true;
 }
 
+/* Who pays and where it may run, but not the size, the nodes or the devices. */
+static bool suits_merge(const char *const *words, size_t count, size_t *position)
+{
+    static const char *const shared[][2] = {
+        {"--account", "-A"},    {"--partition", "-p"}, {"--qos", "-q"},   {"--time", "-t"},
+        {"--constraint", "-C"}, {"--clusters", "-M"},  {"--reservation"}, {"--mem"},
+        {"--mem-per-cpu"},      {"--export"},          {"--comment"},     {"--wckey"},
+        {"--mail-user"},        {"--mail-type"}};
+    for (size_t i = 0; i < COUNT_OF(shared); i++)
+        if (option_value(words, count, position, shared[i][0], shared[i][1])) return true;
+    return !strcmp(words[*position], "--wait") || !strcmp(words[*position], "-W");
+}
+
 /* Options go to sbatch as they are, and win over the script's directives there. Only those that
  * shape the script itself are looked at here. */
 bool slurm_settings_pass_on(slurm_settings *self, const char *const *words, size_t count,
@@ -218,14 +239,18 @@ bool slurm_settings_pass_on(slurm_settings *self, const char *const *words, size
             if (!take_array(self, value, error)) return false;
             continue;
         }
-        if ((value = option_value(words, count, &i, "--time", "-t"))) {
+        if (option_value(words, count, &i, "--signal", NULL))
+            return mbot_refuse(error, "--signal would replace the job's own warning; set "
+                                      "`warning:` in the slurm section");
+        if ((value = option_value(words, count, &(size_t){i}, "--time", "-t")))
             set_value(self, KEY_TIME, value, &(mbot_error){0}); /* sbatch judges it */
-        } else if (option_value(words, count, &i, "--mem", NULL) ||
-                   option_value(words, count, &i, "--mem-per-cpu", NULL)) {
-            text_list_free(&self->values[KEY_MEMORY]);
-            text_list_free(&self->values[KEY_MEMORY_PER_CPU]);
+        if (option_value(words, count, &(size_t){i}, "--mem", NULL) ||
+            option_value(words, count, &(size_t){i}, "--mem-per-cpu", NULL))
+            clear_memory(self);
+        for (bool shared = suits_merge(words, count, &i); first <= i; first++) {
+            LIST_PUSH(&self->sbatch_options, mbot_copy_text(words[first]));
+            if (shared) LIST_PUSH(&self->merge_options, mbot_copy_text(words[first]));
         }
-        for (; first <= i; first++) LIST_PUSH(&self->sbatch_options, mbot_copy_text(words[first]));
     }
     return true;
 }
@@ -234,6 +259,7 @@ void slurm_settings_free(slurm_settings *self)
 {
     for (int key = 0; key < KEY_COUNT; key++) text_list_free(&self->values[key]);
     text_list_free(&self->sbatch_options);
+    text_list_free(&self->merge_options);
 }
 
 const char *slurm_text(const slurm_settings *self, slurm_key key)

@@ -30,8 +30,8 @@ typedef enum {
 } slurm_key;
 
 typedef struct {
-    text_list values[KEY_COUNT]; /* checked; none if the key is not set */
-    text_list sbatch_options;
+    text_list values[KEY_COUNT];             /* checked; none if the key is not set */
+    text_list sbatch_options, merge_options; /* the second are those that suit a merge too */
 } slurm_settings;
 
 /* Each of these overrides what is there. */

@@ -15,7 +15,7 @@ typedef struct {
     const submit_request *request;
     plan *experiment;
     slurm_settings settings;
-    uint64_t left;
+    uint64_t left, failed;
 
     job_description job;
     uint64_t sweep_job, merge_job;
@@ -49,6 +49,7 @@ static bool check_sweep(submission *self, mbot_error *error)
               survey_read(&state, self->experiment, options, error);
     if (ok) survey_count(&state, self->experiment, options->chosen);
     self->left = state.counts.left;
+    self->failed = state.counts.failed;
     survey_free(&state);
     return ok;
 }
@@ -92,7 +93,8 @@ static char *script_path(const submission *self, script_kind kind)
 static text_list sbatch_arguments(const submission *self, script_kind kind)
 {
     text_list words = {0};
-    const text_list *passed_on = &self->settings.sbatch_options;
+    const text_list *passed_on =
+        kind == SCRIPT_MERGE ? &self->settings.merge_options : &self->settings.sbatch_options;
     LIST_PUSH(&words, mbot_copy_text("--parsable"));
     LIST_PUSH(&words, log_option(self->job.folder, kind == SCRIPT_MERGE ? "merge.log"
                                                    : is_array(self)     ? "sweep-%a.log"
@@ -100,9 +102,6 @@ static text_list sbatch_arguments(const submission *self, script_kind kind)
     for (size_t i = 0; i < passed_on->count; i++)
         LIST_PUSH(&words, mbot_copy_text(passed_on->at[i]));
     if (kind == SCRIPT_MERGE) {
-        static const char *const size[] = {"--nodes=1", "--ntasks=1", "--ntasks-per-node=1",
-                                           "--cpus-per-task=1"};
-        for (size_t i = 0; i < COUNT_OF(size); i++) LIST_PUSH(&words, mbot_copy_text(size[i]));
         /* afterok would leave the merge pending for ever once one task had failed. */
         LIST_PUSH(&words, self->sweep_job
                               ? mbot_format("--dependency=afterany:%" PRIu64, self->sweep_job)
@@ -187,7 +186,10 @@ static bool proceed(submission *self, mbot_error *error)
     const char *output = self->request->sweep->output;
     if (!self->left && !self->request->dry_run && parts_folder_is_gone(output)) {
         printf("Nothing to submit: %s holds every run already\n", output);
-        return true;
+        return !self->failed || mbot_fail(error,
+                                          "%" PRIu64 " of them ended in error; `mbot status` says "
+                                                     "why, and --retry-errors tries again",
+                                          self->failed);
     }
     char *folder = mbot_folder_of(output), *absolute = realpath(folder, NULL);
     bool ok = absolute || mbot_fail(error, "cannot find %s: %s", folder, strerror(errno));
@@ -196,7 +198,8 @@ static bool proceed(submission *self, mbot_error *error)
     char *absolute_output = mbot_join_path(absolute, mbot_file_name(output));
     char *job_folder = freeze_folder_name(absolute_output);
     self->job =
-        (job_description){&self->settings, job_folder, absolute_output, self->request->arguments};
+        (job_description){&self->settings, job_folder, absolute_output, self->request->arguments,
+                          self->request->sweep->chosen.retry_errors};
     if (self->request->dry_run) {
         show_script(self, SCRIPT_SWEEP);
         if (is_array(self)) show_script(self, SCRIPT_MERGE);

@@ -15,6 +15,7 @@ LIBRARIES = {f"lib{name}-dev" for name in ["hdf5", "gsl", "yaml", "xxhash", "def
 TOOLS = {"gcc", "libc6-dev", "make", "cmake", "pkg-config", "python3-venv"}
 BUILD = LIBRARIES | TOOLS | {"libopenmpi-dev", "openmpi-bin"}
 TEST = BUILD | {"libcmocka-dev", "hdf5-tools", "clang", "libomp-dev", "libclang-rt-dev"}
+TEST |= {"slurm-wlm", "munge", "libpmix-dev", "iproute2"}
 LINT = TEST | {"clang-format", "clang-tidy", "shellcheck"}
 
 

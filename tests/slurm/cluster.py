@@ -21,6 +21,11 @@ mount --bind "$0/hosts" /etc/hosts
 echo ready
 exec cat
 """
+SETTINGS = """MaxArraySize=6
+PreemptType=preempt/partition_prio
+PreemptMode=REQUEUE
+PartitionName=spare Nodes=ALL PriorityTier=0 GraceTime=60
+"""
 ENTER = 'exec nsenter --target="$0" --net --uts --mount env --chdir="$PWD" "$@"'
 
 
@@ -31,7 +36,7 @@ class Cluster:
             **{name: value for name, value in os.environ.items() if "SLURM" not in name},
             "PATH": os.environ["PATH"] + ":/usr/sbin:/sbin",
             "SLURM_LOCAL_CPUS": "24",
-            "SLURM_LOCAL_EXTRA": "MaxArraySize=6",
+            "SLURM_LOCAL_EXTRA": SETTINGS,
             "MBOT_SITE": "",
         }
         self.holder = subprocess.Popen(

@@ -21,7 +21,8 @@ RESTARTED = {
     "warned_mpirun": (f"{TWO_NODES}, launcher: mpirun", WARN),
     "warned_ranks": (TWO_NODES, ["scancel", "--signal=USR1"]),
     "warned_array": ("array: 2, cpus_per_task: 2", WARN),
-    "pre_empted": (TWO_NODES, ["scontrol", "requeue"]),
+    "terminated": ("cpus_per_task: 2", ["scancel", "--batch", "--signal=TERM"]),
+    "requeued_by_hand": (TWO_NODES, ["scontrol", "requeue"]),
 }
 ENDED = {
     "out_of_requeues": (f"{TWO_NODES}, max_requeues: 0", WARN),
@@ -102,12 +103,19 @@ def test_an_interrupted_sweep_equals_the_local_one(cluster, folder, jobs, name):
     assert not (folder / f"{name}.h5.parts").exists()
 
 
-def test_a_lost_node(cluster, folder, jobs):
+def test_pre_emption_before_any_run_has_finished_and_then_a_lost_node(cluster, folder, jobs):
     cluster.wait([job for ids in jobs.values() for job in ids])
-    ids = submit(cluster, folder, "lost_node", TWO_NODES)
+    spare = submit(cluster, folder, "pre_empted", f"{TWO_NODES}, partition: spare", "--seed", 30)
+    await_hang(folder, "pre_empted")
+    cluster.run("sbatch", "--nodes=2", "--exclusive", "--output=/dev/null", "--wrap=true")
+    wait_until(lambda: "job: requeuing" in logs(folder / "pre_empted.h5"))
+
+    lost = submit(cluster, folder, "lost_node", TWO_NODES)
     await_hang(folder, "lost_node")
     cluster.run("scontrol", "update", "NodeName=node2", "State=DOWN", "Reason=test")
     cluster.run("scontrol", "update", "NodeName=node2", "State=RESUME")
-    job = cluster.wait(ids)
+    job = cluster.wait(lost)
     assert (job["JobState"], job["Restarts"]) == ("COMPLETED", "1")
     assert_same_runs(folder / "lost_node.h5", folder / "local.h5")
+    assert cluster.wait(spare)["JobState"] == "COMPLETED"
+    assert (folder / "pre_empted.h5").exists()

@@ -58,7 +58,7 @@ def test_mpi_job_equals_the_local_sweep(mbot, cluster, tmp_path, launcher):
     ("slurm", "options", "shards", "ranks"),
     [
         ("{array: 50, array_running: 3}", [], 6, 1),  # this cluster's MaxArraySize is 6
-        ("{}", ["--", "--array", "1-2", "-N2"], 2, 2),
+        ("{}", ["--", "--array", "1-2", "-N2", "--nodelist=node[1-2]", "-t3"], 2, 2),
     ],
 )
 def test_array_equals_the_local_sweep(mbot, cluster, tmp_path, slurm, options, shards, ranks):
@@ -99,7 +99,7 @@ def test_edits_and_rebuilds_do_not_reach_a_queued_job(mbot, cluster, tmp_path):
 def test_users_text_stays_text(mbot, cluster, tmp_path, name):
     folder = tmp_path / name
     folder.mkdir()
-    write_sweep(folder, "{environment: ['NOTE=$(touch hacked)']}", name="dt=1 $x.yaml")
+    write_sweep(folder, "{environment: ['output=$(touch hacked)']}", name="dt=1 $x.yaml")
     job = cluster.wait(cluster.submit(mbot, "dt=1 $x.yaml", "--seed", "1,2", cwd=folder))
     output = folder / "dt=1 $x.h5"
     assert job["JobState"] == "COMPLETED"
@@ -161,6 +161,7 @@ def test_no_sbatch(mbot, tmp_path):
     [
         ("{partiton: a}", "did you mean 'partition'"),
         ("{time: soon}", "not a time"),
+        ("{warning: 60}", "give a unit"),
         ("{nodes: 0}", "out of range"),
         ("{nodes: [1, 2]}", "one value"),
         ("{memory: lots}", "memory"),
@@ -192,6 +193,19 @@ def test_failed_runs_fail_the_job_but_not_the_rest(mbot, cluster, tmp_path):
     status = status_of(mbot, "results.h5")
     assert (status["done"], status["failed"], status["left"]) == (19, 1, 0)
     assert ":3 failed" in logs(tmp_path / "results.h5")
+    assert "--retry-errors" in cluster.mbot(mbot, "submit", *settings, status=1).stderr
+
+    job = cluster.wait(cluster.submit(mbot, *settings, "--retry-errors"))
+    assert (job["JobState"], job["Restarts"]) == ("FAILED", "0")
+    assert "no run finished" not in logs(tmp_path / "results.h5")
+    # Another sweep into the same file is judged by its own runs.
+    assert cluster.wait(cluster.submit(mbot, "--model", UNRULY))["JobState"] == "COMPLETED"
+
+
+def test_submitting_from_inside_another_job(mbot, cluster, tmp_path):
+    inherited = {"SLURM_NTASKS": "4", "SLURM_CPUS_PER_TASK": "8", "SLURM_ARRAY_TASK_ID": "3"}
+    assert cluster.wait(cluster.submit(mbot, env=inherited))["JobState"] == "COMPLETED"
+    assert launches(tmp_path / "results.h5", "threads") == [1]
 
 
 def test_srun_without_pmix_is_refused_with_the_fix(mbot, cluster, tmp_path):
