@@ -24,7 +24,8 @@ static bool perform(const arguments *given, mbot_error *error)
     bool ok = true;
     for (size_t i = 0; ok && i < given->files.count; i++) {
         LIST_PUSH(&paths, store_resolve(given->files.at[i]));
-        ok = results_read(paths.at[i], i > 0 || given->files.count == 1, inspect, (void *)given,
+        ok = (i > 0 || store_check_folder(paths.at[i], error)) &&
+             results_read(paths.at[i], i > 0 || given->files.count == 1, inspect, (void *)given,
                           error);
     }
     sweep_status status = {0};

@@ -41,9 +41,12 @@ static void print_cost(const estimate *cost, uint64_t left, uint64_t runs)
 {
     char total[MBOT_NUMBER_TEXT], size[MBOT_NUMBER_TEXT];
     double seconds = cost->seconds_per_run * (double)left;
-    printf("time      about %.2g core-hours (%s on one core), from %zu trial runs%s\n",
-           seconds / 3600, mbot_format_duration(seconds, total), cost->runs_tried,
-           cost->cut_short ? ", cut short and projected to their full duration" : "");
+    printf("time      %s %.2g core-hours (%s on one core), from %zu trial runs%s\n",
+           cost->only_a_bound ? "at least" : "about", seconds / 3600,
+           mbot_format_duration(seconds, total), cost->runs_tried,
+           cost->only_a_bound ? ", cut short within their first step; it may be far more"
+           : cost->cut_short  ? ", cut short and projected to their full duration"
+                              : "");
     printf("file      about %s\n",
            mbot_format_bytes(cost->fixed_bytes + cost->bytes_per_run * (double)runs, size));
     if (*cost->first_failure)

@@ -16,6 +16,8 @@ typedef struct {
     replayer again;
     row_list rows; /* chosen and not yet replayed */
     uint64_t replayed, differing, errors_skipped;
+    run_id first_skipped;
+    bool any_build; /* the model is known, or said, to give the results of all the stored builds */
 } session;
 
 static bool blame_run(const cell *row, mbot_error *error)
@@ -26,8 +28,7 @@ static bool blame_run(const cell *row, mbot_error *error)
 static bool check_replayable(const session *self, const cell *row, mbot_value *point,
                              mbot_error *error)
 {
-    return ((argument(self->given, "--same-model") ||
-             replayer_check_build(&self->again, row, error)) &&
+    return ((self->any_build || replayer_check_build(&self->again, row, error)) &&
             replayer_point(&self->again, row, point, error)) ||
            blame_run(row, error);
 }
@@ -62,7 +63,8 @@ static void print_run(const mbot_simulator *simulator, const mbot_value *point, 
 static bool run_traced(const session *self, mbot_run *run, const mbot_value *point, uint64_t seed,
                        mbot_error *error)
 {
-    trace_file *trace = trace_create(argument(self->given, "--trace"), error);
+    const char *path = argument(self->given, "--trace");
+    trace_file *trace = store_check_folder(path, error) ? trace_create(path, error) : NULL;
     if (!trace) return false;
     trace_sink *sink = trace_sink_of(trace);
     if (!mbot_run_start(run, point, seed, &sink->logger, error)) {
@@ -140,10 +142,10 @@ static bool gather(session *self, results *stored, mbot_error *error)
         if (choice->by_hash && run_id_compare(row_id(row), choice->id) > 0) break;
         if (!is_chosen(row, self)) continue;
         /* An error may be a crash or a hang, so it is replayed only when named. */
-        if (row[COLUMN_OUTCOME].integer == error_code && !choice->by_hash)
-            self->errors_skipped++;
-        else
+        if (row[COLUMN_OUTCOME].integer != error_code || choice->by_hash)
             row_list_add(&self->rows, row, 1);
+        else if (!self->errors_skipped++)
+            self->first_skipped = row_id(row);
         if (self->rows.count == ROUND && !argument(self->given, "--trace"))
             ok = replay_round(self, error);
     }
@@ -175,8 +177,8 @@ static bool replay_gathered(session *self, mbot_error *error)
     if (self->errors_skipped)
         fprintf(stderr,
                 "mbot: left out %" PRIu64
-                " stored as errors, which are replayed only by id; `mbot status` names them\n",
-                self->errors_skipped);
+                " stored as errors, which are replayed only by id, such as " RUN_ID_FORMAT "\n",
+                self->errors_skipped, self->first_skipped.hash, self->first_skipped.seed);
     if (!self->replayed && !self->rows.count)
         return mbot_refuse(error, "%s holds no %s", self->given->files.at[0],
                            self->choice.by_seed || self->choice.conditions.count ? "such run"
@@ -190,6 +192,18 @@ static bool replay_gathered(session *self, mbot_error *error)
                                          self->differing, self->replayed);
 }
 
+static bool judge_builds(session *self, results *stored, mbot_error *error)
+{
+    self->any_build = argument(self->given, "--same-model") != NULL;
+    if (self->any_build || results_catalog(stored)->builds.count < 2) return true;
+    record_list makers = {0};
+    bool ok = results_makers(stored, &makers, error);
+    for (size_t i = 0; i < makers.count; i++)
+        self->any_build |= replayer_is_build(&self->again, &makers.at[i], &(mbot_error){0});
+    record_list_free(&makers);
+    return ok;
+}
+
 static bool replay_stored(results *stored, void *context, mbot_error *error)
 {
     session *self = context;
@@ -199,7 +213,8 @@ static bool replay_stored(results *stored, void *context, mbot_error *error)
         replay_open_model(contents, argument(self->given, "--model"), error);
     bool ok = simulator && replayer_init(&self->again, simulator, contents, error) &&
               replay_choice_read_conditions(&self->choice, self->given, simulator, error) &&
-              gather(self, stored, error) && replay_gathered(self, error);
+              judge_builds(self, stored, error) && gather(self, stored, error) &&
+              replay_gathered(self, error);
     mbot_simulator_close(simulator);
     return ok;
 }

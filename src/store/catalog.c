@@ -44,10 +44,11 @@ void record_free(record *self)
     for (size_t i = 0; i < COUNT_OF(self->field); i++) free(self->field[i]);
 }
 
-static void record_list_free(record_list *list)
+void record_list_free(record_list *list)
 {
     for (size_t i = 0; i < list->count; i++) record_free(&list->at[i]);
     free(list->at);
+    *list = (record_list){0};
 }
 
 void catalog_drop_inputs(catalog *self)
@@ -86,6 +87,7 @@ void catalog_free(catalog *self)
     text_list_free(&self->stable);
     text_list_free(&self->undecided);
     text_list_free(&self->series);
+    text_list_free(&self->strangers);
     record_list_free(&self->builds);
     record_list_free(&self->launches);
     catalog_drop_inputs(self);
@@ -109,6 +111,17 @@ size_t catalog_row_cells(const catalog *self)
 int64_t catalog_error_code(const catalog *self)
 {
     return text_list_find(&self->columns.at[COLUMN_OUTCOME].labels, "error");
+}
+
+const record *catalog_last_launch(const catalog *self)
+{
+    return self->launches.count ? &self->launches.at[self->launches.count - 1] : NULL;
+}
+
+uint64_t launch_rows_when_done(const record *launch)
+{
+    return strtoull(launch->field[LAUNCH_PLANNED], NULL, 10) +
+           strtoull(launch->field[LAUNCH_UNPLANNED], NULL, 10);
 }
 
 const record *record_list_find(const record_list *list, const char *key)
@@ -195,21 +208,29 @@ static bool build_same_model(const record *a, const record *b)
            strcmp(a->field[BUILD_PLUGIN], b->field[BUILD_PLUGIN]) == 0;
 }
 
-bool catalog_check_revision(const catalog *self, const catalog *other, mbot_error *error)
+bool builds_all_like(const record_list *builds, const record *build)
 {
-    if (!self->builds.count || !other->builds.count) return true;
-    for (size_t i = 0; i < self->builds.count; i++)
-        for (size_t j = 0; j < other->builds.count; j++)
-            if (build_same_model(&self->builds.at[i], &other->builds.at[j])) return true;
-    char *const *ours = self->builds.at[0].field, *const *theirs = other->builds.at[0].field;
+    for (size_t i = 0; i < builds->count; i++)
+        if (!build_same_model(&builds->at[i], build)) return false;
+    return true;
+}
+
+bool builds_check_revision(const char *model, const record_list *ours, const record_list *theirs,
+                           mbot_error *error)
+{
+    if (!ours->count || !theirs->count) return true;
+    for (size_t i = 0; i < ours->count; i++)
+        for (size_t j = 0; j < theirs->count; j++)
+            if (build_same_model(&ours->at[i], &theirs->at[j])) return true;
+    char *const *our = ours->at[0].field, *const *their = theirs->at[0].field;
     static const char advice[] = "use another output or, if the results have not changed, add "
                                  "--same-model, which replays a sample to check";
-    if (strcmp(ours[BUILD_REVISION], theirs[BUILD_REVISION]) != 0)
+    if (strcmp(our[BUILD_REVISION], their[BUILD_REVISION]) != 0)
         return mbot_refuse(error, "it holds runs of revision %s of '%s', not revision %s; %s",
-                           theirs[BUILD_REVISION], self->model, ours[BUILD_REVISION], advice);
+                           their[BUILD_REVISION], model, our[BUILD_REVISION], advice);
     return mbot_refuse(error,
                        "it holds runs of another build of the plug-in '%s' (hash %s, not %s); %s",
-                       self->model, theirs[BUILD_PLUGIN], ours[BUILD_PLUGIN], advice);
+                       model, their[BUILD_PLUGIN], our[BUILD_PLUGIN], advice);
 }
 
 static void absorb_texts(text_list *into, const text_list *from)

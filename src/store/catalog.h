@@ -77,6 +77,7 @@ enum {
     LAUNCH_SHARD,
     LAUNCH_PLANNED,   /* runs in its plan, all shards together */
     LAUNCH_UNPLANNED, /* runs already stored that its plan does not name */
+    LAUNCH_PLAN,      /* a hash of the runs in its plan */
     LAUNCH_FIELDS
 };
 typedef struct {
@@ -105,6 +106,7 @@ typedef struct {
     record_list builds, launches;
     LIST(stored_input) inputs;
     error_list errors;
+    text_list strangers; /* what a user has added to /runs */
 } catalog;
 
 /* Starts with the identity columns. */
@@ -120,10 +122,16 @@ size_t catalog_row_cells(const catalog *self);
 /* The code of the outcome `error`. */
 int64_t catalog_error_code(const catalog *self);
 
+/* The latest launch, or NULL. */
+const record *catalog_last_launch(const catalog *self);
+/* How many runs the output holds once that launch's plan is done. */
+uint64_t launch_rows_when_done(const record *launch);
+
 /* These copy, and skip what is there already. Records stay sorted by their first field. */
 void record_list_add(record_list *list, const record *added);
 const record *record_list_find(const record_list *list, const char *key);
 void record_free(record *self);
+void record_list_free(record_list *list);
 void catalog_add_input(catalog *self, const char *hash, const char *name, const void *bytes,
                        size_t size);
 const stored_input *catalog_find_input(const catalog *self, const char *hash);
@@ -136,8 +144,12 @@ const char *error_list_find(const error_list *errors, run_id id);
 /* Refuses another model, another `record:`, or a column of another type. */
 bool catalog_check_fit(const catalog *self, const catalog *other, mbot_error *error);
 
-/* Refuses unless some build of one ran the same code as some build of the other. */
-bool catalog_check_revision(const catalog *self, const catalog *other, mbot_error *error);
+/* Refuses unless some build of one list ran the same code as some build of the other, or a list
+ * is empty. */
+bool builds_check_revision(const char *model, const record_list *ours, const record_list *theirs,
+                           mbot_error *error);
+/* Whether each of the builds ran the same code as `build`. */
+bool builds_all_like(const record_list *builds, const record *build);
 
 /* Adds what `other` has and `self` lacks. They must fit. */
 void catalog_absorb(catalog *self, const catalog *other);

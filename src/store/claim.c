@@ -158,16 +158,32 @@ void claim_release(claim *self)
     discard(self);
 }
 
+static bool is_abandoned(const sighting *seen)
+{
+    return known_dead(seen) || difftime(time(NULL), seen->status.st_mtime) > ABANDONED;
+}
+
+bool claim_any_alive(const char *output)
+{
+    char own[OWNER_BYTES];
+    name_owner(getpid(), own);
+    text_list paths;
+    parts_list(output, "", ".claim", &paths, &(mbot_error){0});
+    bool alive = false;
+    sighting seen;
+    for (size_t i = 0; i < paths.count && !alive; i++)
+        alive = look_at(paths.at[i], &seen) && strcmp(seen.owner, own) != 0 &&
+                !is_abandoned(&seen) && proves_alive(paths.at[i], &seen);
+    text_list_free(&paths);
+    return alive;
+}
+
 void claim_clear_abandoned(const char *output)
 {
     text_list paths;
-    mbot_error ignored;
-    parts_list(output, "", ".claim", &paths, &ignored);
-    for (size_t i = 0; i < paths.count; i++) {
-        sighting seen;
-        if (look_at(paths.at[i], &seen) &&
-            (known_dead(&seen) || difftime(time(NULL), seen.status.st_mtime) > ABANDONED))
-            unlink(paths.at[i]);
-    }
+    parts_list(output, "", ".claim", &paths, &(mbot_error){0});
+    sighting seen;
+    for (size_t i = 0; i < paths.count; i++)
+        if (look_at(paths.at[i], &seen) && is_abandoned(&seen)) unlink(paths.at[i]);
     text_list_free(&paths);
 }

@@ -16,6 +16,9 @@ claim *claim_take(const char *output, const char *work, bool *inherited, mbot_er
 /* Accepts NULL. */
 void claim_release(claim *self);
 
+/* Whether another process is at work on the output. It can take a few seconds to tell. */
+bool claim_any_alive(const char *output);
+
 /* Removes those that dead launches have left. */
 void claim_clear_abandoned(const char *output);
 

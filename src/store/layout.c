@@ -6,7 +6,7 @@ static const char *const ROLES[ROLE_COUNT] = {"identity", "parameter", "metric",
 
 typedef struct {
     const char *name;
-    bool is_number;
+    bool is_number, may_be_missing;
 } record_field;
 
 static const record_field BUILDS[] = {
@@ -16,7 +16,8 @@ static const record_field BUILDS[] = {
 static const record_field LAUNCHES[] = {
     {"id"},         {"time"},          {"version"},         {"command"},
     {"experiment"}, {"ranks", true},   {"threads", true},   {"slurm_job"},
-    {"shard"},      {"planned", true}, {"unplanned", true}, {NULL}};
+    {"shard"},      {"planned", true}, {"unplanned", true}, {"plan", false, true},
+    {NULL}};
 
 hid_t layout_type(column_kind kind)
 {
@@ -81,12 +82,14 @@ static void read_records(hid_t file, const char *name, const record_field *field
     hid_t group = H5Gopen2(file, name, H5P_DEFAULT);
     text_list texts[LAUNCH_FIELDS] = {0};
     for (size_t f = 0; fields[f].name; f++) {
+        if (fields[f].may_be_missing && !h5_has(group, fields[f].name)) continue;
         texts[f] = read_field(group, &fields[f]);
         if (texts[f].count != texts[0].count) h5_object("/%s is ragged", name);
     }
     for (size_t i = 0; h5_ok() && i < texts[0].count; i++) {
         record row = {0};
-        for (size_t f = 0; fields[f].name && i < texts[f].count; f++) row.field[f] = texts[f].at[i];
+        for (size_t f = 0; fields[f].name; f++)
+            row.field[f] = i < texts[f].count ? texts[f].at[i] : NULL;
         record_list_add(list, &row);
     }
     for (size_t f = 0; fields[f].name; f++) text_list_free(&texts[f]);
@@ -215,8 +218,14 @@ static uint64_t read_columns(hid_t file, catalog *self)
     for (size_t i = 0; i < IDENTITY_COLUMNS; i++)
         if (text_list_find(&names, self->columns.at[i].name) < 0)
             h5_object("the column '%s' is missing", self->columns.at[i].name);
-    for (size_t i = 0; h5_ok() && i < names.count; i++)
-        if (strcmp(names.at[i], "run") != 0) read_column(group, names.at[i], shape[0], self);
+    for (size_t i = 0; h5_ok() && i < names.count; i++) {
+        const char *name = names.at[i];
+        if (catalog_find_column(self, name) >= 0 ||
+            H5Aexists_by_name(group, name, "role", H5P_DEFAULT) > 0)
+            read_column(group, name, shape[0], self);
+        else if (strcmp(name, "run") != 0)
+            text_list_intern(&self->strangers, name);
+    }
     text_list_free(&names);
     H5Gclose(group);
     return shape[0];

@@ -7,6 +7,7 @@
 
 #include "base/clock.h"
 #include "store/claim.h"
+#include "store/joining.h"
 #include "store/parts.h"
 #include "store/writer.h"
 
@@ -62,6 +63,7 @@ static bool draft_fill(draft *self, results *from, bool extends, store_pulse pul
     h5_begin();
     writer *out = writer_begin(self->file, &from->contents, most_rows);
     size_t block_rows = layout_block_rows(&from->contents);
+    uint64_t unplanned = 0;
     bool ok;
     for (uint64_t count = 0;; count++) {
         const cell *row;
@@ -70,7 +72,9 @@ static bool draft_fill(draft *self, results *from, bool extends, store_pulse pul
              results_next(from, &row, error);
         if (!ok || !row) break;
         writer_add(out, row);
+        unplanned += from->row_is_foreign;
     }
+    results_note_unplanned(from, unplanned);
     h5_begin();
     writer_end(out);
     if (extends) layout_copy_extras(from->sources.at[0]->file, self->file);
@@ -130,6 +134,16 @@ typedef struct {
     store_pulse pulse;
 } merge_request;
 
+static bool check_nothing_is_dropped(const source *output, mbot_error *error)
+{
+    const text_list *strangers = &output->contents.strangers;
+    return !strangers->count ||
+           mbot_fail(error,
+                     "%s holds /runs/%s, which mbot did not write and cannot extend to new rows; "
+                     "move it to the top level of the file, or delete it",
+                     output->path, strangers->at[0]);
+}
+
 static bool fold_in(const merge_request *request, draft *merged, results *from, mbot_error *error)
 {
     const char *output = request->output;
@@ -140,11 +154,12 @@ static bool fold_in(const merge_request *request, draft *merged, results *from, 
     size_t segments = from->segments.count, damaged = from->damaged.count;
     bool existed = from->sources.count > segments;
     from->any_revision = request->any_revision;
-    for (size_t i = 0; i < request->others->count; i++)
-        if (!results_add_output(from, request->others->at[i], error)) return false;
+    if (!results_join(from, request->others, error)) return false;
 
     if (from->sources.count > (existed ? 1 : 0)) {
-        if (!draft_fill(merged, from, existed, request->pulse, error)) return false;
+        if ((existed && !check_nothing_is_dropped(from->sources.at[0], error)) ||
+            !draft_fill(merged, from, existed, request->pulse, error))
+            return false;
         struct stat status;
         if (existed && stat(output, &status) == 0) chmod(merged->path, status.st_mode & 0777);
         if (!parts_publish(merged->path, output, error)) return false;

@@ -45,8 +45,10 @@ static bool absorb_sources(results *self, size_t first, mbot_error *error)
             catalog_init(&self->contents, added->contents.model);
         else if (!catalog_check_fit(&self->contents, &added->contents, error) ||
                  !(self->any_revision ||
-                   catalog_check_revision(&self->contents, &added->contents, error)))
-            return mbot_blame(error, "%s", added->path);
+                   builds_check_revision(self->contents.model, &self->contents.builds,
+                                         &added->contents.builds, error)))
+            return mbot_blame(error, "%s does not go with %s", added->path,
+                              self->sources.at[0]->path);
         catalog_absorb(&self->contents, &added->contents);
         catalog_drop_inputs(&added->contents);
         error_list_clear(&added->contents.errors);
@@ -111,6 +113,18 @@ bool results_add_output(results *self, const char *output, mbot_error *error)
     return ok && absorb_sources(self, first, error);
 }
 
+bool results_makers_from(results *self, size_t first, record_list *makers, mbot_error *error)
+{
+    for (size_t i = first; i < self->sources.count; i++)
+        if (!source_makers(self->sources.at[i], makers, error)) return false;
+    return true;
+}
+
+bool results_makers(results *self, record_list *makers, mbot_error *error)
+{
+    return results_makers_from(self, 0, makers, error);
+}
+
 bool results_overtaken(const results *self)
 {
     for (size_t i = 0; i < self->segments.count; i++)
@@ -149,6 +163,16 @@ char *store_resolve(const char *output)
         free(folder);
     }
     return path;
+}
+
+bool store_check_folder(const char *path, mbot_error *error)
+{
+    char *folder = mbot_folder_of(path);
+    struct stat status;
+    bool ok = (stat(folder, &status) == 0 && S_ISDIR(status.st_mode)) ||
+              mbot_refuse(error, "cannot write %s: there is no folder %s", path, folder);
+    free(folder);
+    return ok;
 }
 
 const char *store_library_version(void) { return H5_PACKAGE_VERSION; }

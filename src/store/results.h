@@ -16,6 +16,8 @@ struct results {
     size_t cells;
     cell *row;
     bool has_row;
+    const source *row_source;
+    bool row_is_foreign; /* only foreign sources have it */
     int64_t error_code;
 };
 
@@ -23,6 +25,9 @@ results *results_new(void);
 void results_close(results *self);
 bool results_add_segments(results *self, const text_list *paths, mbot_error *error);
 bool results_add_output(results *self, const char *output, mbot_error *error);
+
+/* As results_makers, for the sources from `first` on. */
+bool results_makers_from(results *self, size_t first, record_list *makers, mbot_error *error);
 
 /* Whether a failure may be down to another process having folded a segment away. */
 bool results_overtaken(const results *self);

@@ -54,8 +54,10 @@ static bool check_point(const results *self, const source *from, mbot_error *err
         const column *compared = &self->contents.columns.at[i];
         if (compared->role == ROLE_PARAMETER && from->row[i].bits != self->row[i].bits)
             return mbot_fail(
-                error, "%s: the hash %016" PRIx64 " is stored for two points, which differ in '%s'",
-                from->path, self->row[COLUMN_HASH].bits, compared->name);
+                error,
+                "the hash %016" PRIx64 " is stored for two points, which differ in '%s', in %s and "
+                                       "in %s; move the wrong file away",
+                self->row[COLUMN_HASH].bits, compared->name, self->row_source->path, from->path);
     }
     return true;
 }
@@ -66,12 +68,12 @@ static bool check_copy(const results *self, const source *from, mbot_error *erro
     if (copy[COLUMN_OUTCOME].integer == self->error_code ||
         copy[COLUMN_DIGEST].bits == kept[COLUMN_DIGEST].bits)
         return true;
-    return mbot_fail(error,
-                     "%s: the run " RUN_ID_FORMAT " has the digest %016" PRIx64
-                     " here and %016" PRIx64
-                     " in another copy, so the model is not reproducible or a file was altered",
-                     from->path, kept[COLUMN_HASH].bits, kept[COLUMN_SEED].bits,
-                     copy[COLUMN_DIGEST].bits, kept[COLUMN_DIGEST].bits);
+    return mbot_fail(
+        error,
+        "the run " RUN_ID_FORMAT " has the digest %016" PRIx64 " in %s and %016" PRIx64
+        " in %s, so the model is not reproducible or a file was altered; move one of the two away",
+        kept[COLUMN_HASH].bits, kept[COLUMN_SEED].bits, kept[COLUMN_DIGEST].bits,
+        self->row_source->path, copy[COLUMN_DIGEST].bits, from->path);
 }
 
 bool results_next(results *self, const cell **row, mbot_error *error)
@@ -81,10 +83,14 @@ bool results_next(results *self, const cell **row, mbot_error *error)
         source *least = heap_source(self, 0);
         if (*row && run_id_compare(row_id(least->row), row_id(*row)) != 0) break;
         if (!check_point(self, least, error)) return false;
-        if (!*row || self->row[COLUMN_OUTCOME].integer == self->error_code) /* a result beats it */
+        self->row_is_foreign = least->is_foreign && (!*row || self->row_is_foreign);
+        if (!*row ||
+            self->row[COLUMN_OUTCOME].integer == self->error_code) { /* a result beats it */
             *row = memcpy(self->row, least->row, self->cells * sizeof(cell));
-        else if (!check_copy(self, least, error))
+            self->row_source = least;
+        } else if (!check_copy(self, least, error)) {
             return false;
+        }
         self->has_row = true;
         if (!source_advance(least, error)) return false;
         if (!least->row) self->heap.at[0] = self->heap.at[--self->heap.count];

@@ -141,3 +141,22 @@ bool source_advance(source *self, mbot_error *error)
            mbot_fail(error, "cannot read %s: its rows are not sorted by param_hash and seed",
                      self->path);
 }
+
+bool source_makers(source *self, record_list *makers, mbot_error *error)
+{
+    const text_list *versions = &self->contents.columns.at[COLUMN_VERSION].labels;
+    int64_t error_code = catalog_error_code(&self->contents);
+    bool *seen = mbot_allocate(versions->count, sizeof *seen);
+    bool ok = source_start(self, &self->contents, IDENTITY_COLUMNS, 0, error);
+    for (size_t unseen = versions->count; ok && unseen && self->row;
+         ok = source_advance(self, error)) {
+        uint64_t version = self->row[COLUMN_VERSION].bits;
+        if (seen[version] || self->row[COLUMN_OUTCOME].integer == error_code) continue;
+        seen[version] = true;
+        unseen--;
+        const record *build = record_list_find(&self->contents.builds, versions->at[version]);
+        if (build) record_list_add(makers, build);
+    }
+    free(seen);
+    return ok;
+}

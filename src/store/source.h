@@ -9,6 +9,7 @@ typedef struct {
     hid_t file;
     catalog contents;
     uint64_t rows;
+    bool is_foreign; /* of an output that has had no launch of the latest plan */
 
     const cell *row; /* the current one; NULL at the end */
 
@@ -28,5 +29,8 @@ void source_close(source *self);
 bool source_start(source *self, const catalog *target, size_t cells, uint64_t hash,
                   mbot_error *error);
 bool source_advance(source *self, mbot_error *error);
+
+/* Adds the builds that have a result here. The source must then be started again. */
+bool source_makers(source *self, record_list *makers, mbot_error *error);
 
 #endif

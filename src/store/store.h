@@ -20,6 +20,10 @@ bool results_start(results *self, read_depth depth, uint64_t hash, mbot_error *e
 /* Sets `row` to NULL at the end. A row is valid until the next call. */
 bool results_next(results *self, const cell **row, mbot_error *error);
 
+/* Adds to `makers` the builds that have stored a result, and not just errors. These, and no other
+ * builds of the catalog, are known to agree with each other. Rows must then be started again. */
+bool results_makers(results *self, record_list *makers, mbot_error *error);
+
 /* Calls `read` on an output and its segments, as they stood at one moment. Damaged segments are
  * left out with a warning. If it fails because a segment was merged away under it, which on NFS
  * breaks even an open file, `read` is called again and must start afresh. */
@@ -31,6 +35,9 @@ bool results_read(const char *output, bool must_exist,
 
 /* The path with links resolved, so that all who name one output share one folder of segments. */
 char *store_resolve(const char *output);
+
+/* Refuses a path whose folder does not exist. */
+bool store_check_folder(const char *path, mbot_error *error);
 
 /* Publishes rows, in any order, as a segment. The catalog holds their errors' messages. */
 bool store_publish(const char *output, catalog *contents, const cell *rows, size_t count,

@@ -5,6 +5,27 @@
 
 #include <stdio.h>
 
+/* How long the clock goes on one winding, s. */
+static const double CLOCK_RESERVE = 0.25;
+
+double board_now(const board *self)
+{
+    if (self->timeout <= 0) return mbot_now();
+    /* In this order, a suspension between any two reads is harmless. */
+    double limit = self->clock_limit;
+    double lag = self->clock_lag;
+    double now = mbot_now() - lag;
+    return LESSER(now, limit);
+}
+
+void board_wind_clock(board *self)
+{
+    if (self->timeout <= 0) return;
+    double now = mbot_now(), shown = LESSER(now - self->clock_lag, self->clock_limit);
+    self->clock_lag = now - shown;
+    self->clock_limit = shown + CLOCK_RESERVE;
+}
+
 slot *board_take(board *self, const uint64_t *key)
 {
     uint64_t head = self->queue_head;

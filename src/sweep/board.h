@@ -20,6 +20,7 @@ typedef struct {
     int thread;
     atomic_bool overdue;  /* it has outlasted run_timeout */
     bool suspect;         /* it was running when a worker died, so it runs with no other */
+    bool unbatched;       /* it was overdue in a batch; given back, it would join one again */
     _Atomic uint64_t key; /* the model's batch key; 0 to step it alone */
     double since;         /* when it was queued, then when it started */
     double share_done;    /* of its longest duration, if it was interrupted */
@@ -33,6 +34,8 @@ typedef struct {
     size_t slot_count, slot_bytes;
     _Atomic size_t slots_touched; /* the rest have never been used */
     int run_threads, agent_threads;
+
+    _Atomic double clock_lag, clock_limit; /* see board_now */
 
     sem_t work_ready, attention;
     atomic_int crashed_thread; /* -1 if unknown */
@@ -62,6 +65,11 @@ static inline char *board_message(const board *self, slot *job)
 {
     return (char *)(job->row + self->shape.row_cells);
 }
+
+/* The clock that runs are timed by. With a timeout it runs down soon after the rank last wound it,
+ * so that the time that a job is suspended counts against no run. */
+double board_now(const board *self);
+void board_wind_clock(board *self);
 
 /* Takes the first of the queue, unless `key` is given and its own is another. */
 slot *board_take(board *self, const uint64_t *key);

@@ -75,8 +75,9 @@ bool estimate_plan(const plan *experiment, catalog *contents, estimate *cost, mb
         draw_jobs(experiment, LESSER(GREATER(4 * jobs.count, 4), room), &jobs);
         ok = run_round(runs, &jobs, &crop, error);
     } while (ok && jobs.count < room && mbot_now() < deadline);
-    pool_close(runs);
     if (ok) summarise(&crop, shape, contents, cost);
+    cost->only_a_bound = pool_cost_unknown(runs);
+    pool_close(runs);
     harvest_free(&crop);
     free(jobs.at);
     return ok;

@@ -9,6 +9,7 @@ typedef struct {
     size_t runs_tried;
     size_t cut_short; /* of those; their cost is projected to their full duration */
     double seconds_per_run;
+    bool only_a_bound; /* a run was cut short before it had done one step */
     double fixed_bytes, bytes_per_run;
     char first_failure[512]; /* "" if no run failed */
 } estimate;

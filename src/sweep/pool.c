@@ -1,6 +1,5 @@
 #include "sweep/pool.h"
 
-#include "base/clock.h"
 #include "sweep/keeper.h"
 
 #include <errno.h>
@@ -27,7 +26,7 @@ struct pool {
     uint64_t done_head;
     double next_patrol;
     int blameless_deaths;
-    bool projects_costs;
+    bool projects_costs, cost_unknown;
 };
 
 pool *pool_open(const plan_facts *facts, int most_threads, double timeout, mbot_error *error)
@@ -76,6 +75,8 @@ void pool_set_threads(pool *self, int run_threads, int agent_threads)
 
 void pool_project_costs(pool *self) { self->projects_costs = true; }
 
+bool pool_cost_unknown(const pool *self) { return self->cost_unknown; }
+
 pool_load pool_measure(const pool *self)
 {
     board *shared = self->shared;
@@ -85,7 +86,7 @@ pool_load pool_measure(const pool *self)
                       .room = shared->slot_count - self->held};
     if (load.queued)
         load.longest_wait =
-            mbot_now() - board_slot(shared, shared->queue[head % MOST_SLOTS])->since;
+            board_now(shared) - board_slot(shared, shared->queue[head % MOST_SLOTS])->since;
     else if (!self->held)
         load.starving = (size_t)shared->run_threads;
     else
@@ -123,8 +124,9 @@ void pool_add(pool *self, const cell *jobs, size_t count)
     if (!count) return;
     board *shared = self->shared;
     sort_by_key(self, jobs, count);
+    board_wind_clock(shared);
     uint64_t tail = shared->queue_tail;
-    double now = mbot_now();
+    double now = board_now(shared);
     for (size_t i = 0; i < count; i++) {
         uint32_t index = self->free_slots.count ? self->free_slots.at[--self->free_slots.count]
                                                 : (uint32_t)shared->slots_touched++;
@@ -133,7 +135,7 @@ void pool_add(pool *self, const cell *jobs, size_t count)
                shared->shape.job_cells * sizeof(cell));
         job->since = now;
         job->share_done = 0;
-        job->suspect = false;
+        job->suspect = job->unbatched = false;
         atomic_store_explicit(&job->overdue, false, memory_order_relaxed);
         atomic_store_explicit(&job->key, self->adding.at[i].key, memory_order_relaxed);
         atomic_store_explicit(&job->state, SLOT_QUEUED, memory_order_release);
@@ -155,9 +157,17 @@ static void release(pool *self, slot *job)
 
 void pool_take_back(pool *self, size_t count, row_list *jobs)
 {
-    for (slot *job; count > 0 && (job = board_take(self->shared, NULL)); count--) {
-        row_list_add(jobs, job->row, 1);
-        release(self, job);
+    board *shared = self->shared;
+    for (slot *job; count > 0 && (job = board_take(shared, NULL)); count--) {
+        if (!job->unbatched) {
+            row_list_add(jobs, job->row, 1);
+            release(self, job);
+            continue;
+        }
+        job->since = board_now(shared);
+        shared->queue[shared->queue_tail % MOST_SLOTS] = board_index(shared, job);
+        shared->queue_tail++;
+        board_wake(&shared->work_ready, shared->run_threads);
     }
 }
 
@@ -169,6 +179,8 @@ static void reap(pool *self, slot *job, harvest *crop)
                   (run_error){row_id(job->row), mbot_copy_text(board_message(shared, job))});
         if (self->projects_costs && job->share_done > 0)
             job->row[shared->shape.wall_seconds].real /= job->share_done;
+        else if (job->row[shared->shape.wall_seconds].real > shared->timeout)
+            self->cost_unknown = true;
     }
     row_list_add(&crop->rows, job->row, 1);
     release(self, job);
@@ -213,7 +225,7 @@ static void convict(board *shared, slot *job, worker_end end)
                  strsignal(end.signal), end.signal,
                  end.signal == SIGKILL ? "; it may have run out of memory" : "");
     board_fail(shared, job, message);
-    job->row[shared->shape.wall_seconds].real = mbot_now() - job->since;
+    job->row[shared->shape.wall_seconds].real = board_now(shared) - job->since;
     job->state = SLOT_DONE;
 }
 
@@ -242,7 +254,7 @@ static void investigate(board *shared, worker_end end)
 static bool patrol(board *shared)
 {
     bool stuck = false;
-    double now = mbot_now();
+    double now = board_now(shared);
     for (size_t i = 0; i < shared->slots_touched; i++) {
         slot *job = board_slot(shared, i);
         if (job->state != SLOT_RUNNING || now - job->since <= shared->timeout) continue;
@@ -258,16 +270,18 @@ static void end_overdue(board *shared)
         slot *job = board_slot(shared, i);
         if (job->state != SLOT_RUNNING || !job->overdue) continue;
         if (!job->key) {
-            board_time_out(shared, job, mbot_now() - job->since);
+            board_time_out(shared, job, board_now(shared) - job->since);
             job->state = SLOT_DONE;
         }
         job->key = 0; /* in a batch it shared the time with others, so it gets a turn alone */
+        job->unbatched = true;
     }
 }
 
 bool pool_collect(pool *self, harvest *crop, mbot_error *error)
 {
     board *shared = self->shared;
+    board_wind_clock(shared);
     worker_end end;
     if (keeper_worker_ended(&self->keeper, &end)) {
         investigate(shared, end);
@@ -276,8 +290,9 @@ bool pool_collect(pool *self, harvest *crop, mbot_error *error)
         if (self->blameless_deaths > MOST_BLAMELESS_DEATHS)
             return mbot_fail(error, "the worker process keeps ending (%s) before any run does",
                              end.signal ? strsignal(end.signal) : "it calls exit");
-    } else if (shared->timeout > 0 && self->keeper.worker && mbot_now() > self->next_patrol) {
-        self->next_patrol = mbot_now() + 0.02;
+    } else if (shared->timeout > 0 && self->keeper.worker &&
+               board_now(shared) > self->next_patrol) {
+        self->next_patrol = board_now(shared) + 0.02;
         if (patrol(shared)) {
             keeper_kill_worker(&self->keeper);
             end_overdue(shared);

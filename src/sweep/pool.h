@@ -16,6 +16,8 @@ void pool_set_threads(pool *self, int run_threads, int agent_threads);
 
 /* For estimates: a run that times out gets the wall_seconds that it would have needed. */
 void pool_project_costs(pool *self);
+/* Whether one has timed out too early in its course to be projected. */
+bool pool_cost_unknown(const pool *self);
 
 typedef struct {
     size_t held, queued, room; /* held: added and not yet collected */

@@ -161,6 +161,7 @@ void provenance_add_launch(catalog *contents, const launch_facts *launch)
         [LAUNCH_SHARD] = mbot_format("%" PRIu64 "/%" PRIu64, launch->shard, launch->shards),
         [LAUNCH_PLANNED] = mbot_format("%" PRIu64, launch->planned),
         [LAUNCH_UNPLANNED] = mbot_format("%" PRIu64, launch->unplanned),
+        [LAUNCH_PLAN] = mbot_format("%016" PRIx64, launch->plan),
     }};
     record_list_add(&contents->launches, &row);
     record_free(&row);

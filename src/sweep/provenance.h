@@ -20,7 +20,7 @@ uint64_t provenance_plan_hash(const plan *experiment);
 typedef struct {
     const char *command, *experiment;
     int ranks, threads;
-    uint64_t shard, shards, planned, unplanned;
+    uint64_t shard, shards, planned, unplanned, plan;
 } launch_facts;
 
 void provenance_add_launch(catalog *contents, const launch_facts *launch);

@@ -38,19 +38,26 @@ bool ranks_expect_first(void)
            variable("PMIX_RANK", variable("OMPI_COMM_WORLD_RANK", variable("PMI_RANK", 0))) == 0;
 }
 
-bool ranks_check_launcher(mbot_error *error)
+static bool has_own_shard(long task, long tasks, uint64_t shard, uint64_t shards)
+{
+    return tasks <= 1 || (shards >= (uint64_t)tasks && shard % (uint64_t)tasks == (uint64_t)task);
+}
+
+bool ranks_check_launcher(uint64_t shard, uint64_t shards, mbot_error *error)
 {
     if (ranks_launched()) return true;
     long tasks = variable("SLURM_STEP_NUM_TASKS", 1);
-    if (tasks > 1)
+    if (!has_own_shard(variable("SLURM_PROCID", 0), tasks, shard, shards))
         return mbot_refuse(error,
-                           "srun started %ld tasks without PMIx, so each would do the whole sweep; "
-                           "use `srun --mpi=pmix` or mpirun, or give each task its own --shard",
-                           tasks);
-    return variable("PMI_SIZE", 1) <= 1 || mbot_refuse(error,
-                                                       "this launcher is not of the MPI that mbot "
-                                                       "was built with (%s); use that MPI's mpirun",
-                                                       ranks_library_version());
+                           "srun started %ld tasks without PMIx, so each would do the same runs; "
+                           "use `srun --mpi=pmix` or mpirun, or give each task its own shard: "
+                           "--shard $SLURM_PROCID/%ld",
+                           tasks, tasks);
+    return has_own_shard(variable("PMI_RANK", 0), variable("PMI_SIZE", 1), shard, shards) ||
+           mbot_refuse(error,
+                       "this launcher is not of the MPI that mbot was built with (%s); use that "
+                       "MPI's mpirun",
+                       ranks_library_version());
 }
 
 void ranks_start(void)

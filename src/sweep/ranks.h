@@ -11,8 +11,9 @@
 /* These three go by the environment, and work before `ranks_start`. */
 bool ranks_launched(void);
 bool ranks_expect_first(void);
-/* Refuses several tasks that cannot reach each other, which would all do the same runs. */
-bool ranks_check_launcher(mbot_error *error);
+/* Refuses several tasks that cannot reach each other, which would all do the same runs,
+ * unless the shard looks like this task's own. */
+bool ranks_check_launcher(uint64_t shard, uint64_t shards, mbot_error *error);
 
 void ranks_start(void);
 void ranks_finish(void);

@@ -8,6 +8,8 @@
 #include <stdio.h>
 
 enum { SEGMENT_BYTES = 32 << 20 };
+/* How long a failing write is tried again: while runs go on, and once the launch is ending, s. */
+static const double PATIENCE = 60, LAST_PATIENCE = 2;
 
 struct recorder {
     const char *output;
@@ -17,20 +19,38 @@ struct recorder {
     harvest writing;
     mbot_error error;
     bool cannot_compact;
-    atomic_bool failed;
+    atomic_bool failed, hurried;
     _Atomic size_t waiting_bytes;
 
     pthread_mutex_t lock; /* guards all below */
     pthread_cond_t changed;
     harvest waiting;
     double due;
-    bool hurried, finishing;
+    bool finishing;
 };
 
 static bool is_due(const recorder *self)
 {
     return self->waiting.rows.count &&
            (self->hurried || self->waiting_bytes >= SEGMENT_BYTES || mbot_now() >= self->due);
+}
+
+/* A quota or a file server often recovers, and the rows cost more than the wait. */
+static bool publish_patiently(recorder *self)
+{
+    double give_up = mbot_now() + (self->failed ? 0 : PATIENCE);
+    mbot_error error;
+    for (int attempt = 1;; attempt++) {
+        if (store_publish(self->output, self->contents, self->writing.rows.at,
+                          self->writing.rows.count, &error))
+            return true;
+        if (self->hurried) give_up = LESSER(give_up, mbot_now() + LAST_PATIENCE);
+        if (mbot_now() >= give_up) break;
+        if (attempt == 1) fprintf(stderr, "mbot: warning: %s; trying again\n", error.message);
+        mbot_sleep(LESSER(0.1 * attempt, 1));
+    }
+    self->error = error;
+    return false;
 }
 
 /* Returns whether there is time for other work. */
@@ -48,9 +68,7 @@ static bool publish_if_due(void *context)
     pthread_mutex_unlock(&self->lock);
     if (due) {
         self->contents->errors = self->writing.errors;
-        if (!store_publish(self->output, self->contents, self->writing.rows.at,
-                           self->writing.rows.count, &self->error))
-            self->failed = true;
+        if (!publish_patiently(self)) self->failed = true;
         self->contents->errors = (error_list){0};
         harvest_clear(&self->writing);
     }

@@ -73,6 +73,11 @@ bool replayer_check_build(const replayer *self, const cell *row, mbot_error *err
     const char *version = label_of(self, row, COLUMN_VERSION);
     const record *made_by = record_list_find(&self->stored->builds, version);
     if (!made_by) return mbot_refuse(error, "its version '%s' is not in /builds", version);
+    return replayer_is_build(self, made_by, error);
+}
+
+bool replayer_is_build(const replayer *self, const record *made_by, mbot_error *error)
+{
     const mbot_description *about = mbot_describe(self->simulator);
     const char *plugin = about->plugin ? about->plugin->hash : "";
     char *const *field = made_by->field;

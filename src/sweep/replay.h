@@ -22,6 +22,7 @@ bool replayer_init(replayer *self, mbot_simulator *simulator, const catalog *sto
 
 /* Refuses a row made by another revision or another plug-in, saying how to get that one. */
 bool replayer_check_build(const replayer *self, const cell *row, mbot_error *error);
+bool replayer_is_build(const replayer *self, const record *made_by, mbot_error *error);
 
 bool replayer_point(const replayer *self, const cell *row, mbot_value *point, mbot_error *error);
 

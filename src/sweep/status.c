@@ -14,10 +14,8 @@ void status_free(sweep_status *self)
 
 static uint64_t runs_left(const catalog *contents, uint64_t stored)
 {
-    if (!contents->launches.count) return 0;
-    char *const *latest = contents->launches.at[contents->launches.count - 1].field;
-    uint64_t when_done =
-        strtoull(latest[LAUNCH_PLANNED], NULL, 10) + strtoull(latest[LAUNCH_UNPLANNED], NULL, 10);
+    const record *latest = catalog_last_launch(contents);
+    uint64_t when_done = latest ? launch_rows_when_done(latest) : 0;
     return when_done > stored ? when_done - stored : 0;
 }
 

@@ -7,7 +7,8 @@
 typedef struct {
     catalog contents; /* of the rows that this launch would add */
     ledger stored;
-    bool lacks_inputs; /* the output does not hold all of the plan's input files */
+    bool lacks_inputs;                 /* the output does not hold all of the plan's input files */
+    uint64_t last_plan, rows_expected; /* by the latest launch */
     todo *missing;
     tally counts;
 } survey;

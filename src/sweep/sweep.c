@@ -9,12 +9,14 @@
 #include "sweep/roles.h"
 #include "sweep/status.h"
 #include "sweep/threads.h"
+#include "sweep/watchdog.h"
 
 #include <stdio.h>
+#include <xxhash.h>
 
 /* Points that every rank checks, which also has the model prepare its tables before the worker is
  * forked. Rank 0 goes on to check them all. */
-enum { QUICK_CHECK = 1000 };
+enum { QUICK_CHECK = 1000, SLOW_CHECK = 1000000 };
 
 typedef struct {
     const sweep_options *options;
@@ -25,6 +27,7 @@ typedef struct {
     pool *runs;
     int threads;
     survey state;
+    uint64_t plan_hash;
     claim *work;
     coordinator_summary summary;
 } launch;
@@ -68,12 +71,31 @@ static bool take_stock(launch *self, mbot_error *error)
 static bool claim_work(launch *self, mbot_error *error)
 {
     selection chosen = self->options->chosen;
-    char *name = mbot_format("%016" PRIx64 "-%" PRIu64 "-of-%" PRIu64,
-                             provenance_plan_hash(self->experiment), chosen.shard, chosen.shards);
+    char *name = mbot_format("%016" PRIx64 "-%" PRIu64 "-of-%" PRIu64, self->plan_hash,
+                             chosen.shard, chosen.shards);
     bool inherited;
     self->work = claim_take(self->options->output, name, &inherited, error);
     free(name);
     return self->work && (!inherited || take_stock(self, error));
+}
+
+static bool check_every_point(const launch *self, mbot_error *error)
+{
+    uint64_t points = self->facts->points;
+    if (points >= SLOW_CHECK && !self->options->quiet)
+        fprintf(stderr, "mbot: checking %" PRIu64 " points\n", points);
+    return points <= QUICK_CHECK ||
+           plan_check(self->experiment, UINT64_MAX, NULL, &(size_t){0}, error);
+}
+
+static bool has_news(const launch *self)
+{
+    const survey *state = &self->state;
+    uint64_t lacking = state->counts.planned - state->counts.planned_stored;
+    /* A merge may have brought runs of this plan that it took for others. */
+    bool miscounted =
+        state->last_plan == self->plan_hash && state->rows_expected > state->stored.rows + lacking;
+    return state->counts.left || !state->stored.rows || state->lacks_inputs || miscounted;
 }
 
 /* The first segment has no rows. It proves that the output can be written before any work is
@@ -82,38 +104,68 @@ static bool open_output(launch *self, mbot_error *error)
 {
     const sweep_options *options = self->options;
     survey *state = &self->state;
-    if (self->facts->points > QUICK_CHECK &&
-        !plan_check(self->experiment, UINT64_MAX, NULL, &(size_t){0}, error))
-        return false;
+    if (!check_every_point(self, error)) return false;
+    self->plan_hash = provenance_plan_hash(self->experiment);
     if (!take_stock(self, error) || (state->counts.left && !claim_work(self, error))) return false;
     announce(self);
-    if (!state->counts.left && state->stored.rows && !state->lacks_inputs) return true;
-    provenance_add_launch(&state->contents,
-                          &(launch_facts){options->command_line, self->facts->text, ranks_count(),
-                                          self->threads, options->chosen.shard,
-                                          options->chosen.shards, state->counts.planned,
-                                          state->stored.rows - state->counts.planned_stored});
+    if (!has_news(self)) return true;
+    provenance_add_launch(
+        &state->contents,
+        &(launch_facts){options->command_line, self->facts->text, ranks_count(), self->threads,
+                        options->chosen.shard, options->chosen.shards, state->counts.planned,
+                        state->stored.rows - state->counts.planned_stored, self->plan_hash});
     bool ok = state->stored.rows ? store_publish(options->output, &state->contents, NULL, 0, error)
                                  : store_found(options->output, &state->contents, error);
     catalog_drop_inputs(&state->contents);
     return ok;
 }
 
+static uint64_t hash_word(const char *word, uint64_t hash)
+{
+    return word ? XXH3_64bits_withSeed(word, strlen(word), hash) : hash + 1;
+}
+
+/* Of the arguments that say which runs go where. */
+static uint64_t hash_arguments(const sweep_options *options)
+{
+    const plan_request *request = &options->request;
+    selection chosen = options->chosen;
+    uint64_t hash =
+        hash_word(options->output, chosen.shards << 32 | chosen.shard) + chosen.retry_errors;
+    hash = hash_word(request->seeds, hash_word(request->replicates, hash));
+    for (size_t i = 0; i < request->assignment_count; i++)
+        hash = hash_word(request->assignments[i], hash);
+    return hash;
+}
+
+static bool check_like_rank_0(const launch *self, mbot_error *error)
+{
+    uint64_t files = provenance_fingerprint(self->facts), arguments = hash_arguments(self->options);
+    bool same_files = ranks_share(files) == files;
+    if (ranks_share(arguments) != arguments)
+        return mbot_refuse(error,
+                           "rank %d has other values, seeds, --shard or output than rank 0; the "
+                           "ranks of a launch share one sweep, so give them all the same arguments",
+                           ranks_self());
+    return same_files ||
+           mbot_refuse(error,
+                       "rank %d sees another mbot, experiment, plug-in or input file than rank 0",
+                       ranks_self());
+}
+
 static bool set_up(launch *self, mbot_error *error)
 {
-    uint64_t fingerprint = provenance_fingerprint(self->facts);
-    bool same =
-        ranks_share(fingerprint) == fingerprint ||
-        mbot_refuse(error,
-                    "rank %d sees another mbot, experiment, plug-in or input file than rank 0",
-                    ranks_self());
+    bool same = check_like_rank_0(self, error);
     self->threads = threads_choose(self->options->threads);
     if (threads_share_agents(self->options->parallel, self->largest_team))
         pool_set_threads(self->runs, 1, self->threads);
     else
         pool_set_threads(self->runs, self->threads, 1);
-    return ranks_agree(same, error) &&
-           ranks_agree(ranks_self() > 0 || open_output(self, error), error);
+    watchdog_start(self->options);
+    bool ok = ranks_agree(same, error) &&
+              ranks_agree(ranks_self() > 0 || open_output(self, error), error);
+    watchdog_stop();
+    return ok;
 }
 
 static bool compute(launch *self, mbot_error *error)
@@ -154,7 +206,8 @@ static bool conclude(const launch *self, mbot_error *error)
             store_merge(options->output, NULL, false, (store_pulse){not_stopped, (void *)options},
                         error) ||
             mbot_blame(error,
-                       "all runs are stored, but not merged; the same command finishes that");
+                       "all runs are stored, but not merged; %sthe same command finishes that",
+                       error->status == MBOT_STOPPED ? "" : "once this is mended, ");
         merged = merged && status_read(&status, options->output, error);
         if (merged) status_print(&status, options->output);
         status_free(&status);
@@ -178,7 +231,8 @@ mbot_status sweep_run(const sweep_options *options)
 {
     launch self = {.options = options, .started = mbot_now()};
     mbot_error error;
-    bool ok = (options->chosen.shards > 1 || ranks_check_launcher(&error)) && load(&self, &error);
+    bool ok = ranks_check_launcher(options->chosen.shard, options->chosen.shards, &error) &&
+              load(&self, &error);
     ranks_start();
     ok = ranks_agree(ok, &error) && ok && set_up(&self, &error) && compute(&self, &error);
     claim_release(self.work);

@@ -1,7 +1,6 @@
 /* The process that does a rank's runs, on OpenMP threads. */
 #include "sweep/board.h"
 
-#include "base/clock.h"
 #include "run/record.h"
 #include "run/run.h"
 #include "sweep/pool.h"
@@ -36,7 +35,7 @@ void pool_note_crash(void)
 
 static double update_cost(bench *self)
 {
-    double now = mbot_now();
+    double now = board_now(self->shared);
     if (self->held_count) self->cost += (now - self->costed_until) / (double)self->held_count;
     return self->costed_until = now;
 }

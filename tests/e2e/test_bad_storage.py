@@ -76,11 +76,23 @@ def test_disk_fills_during_the_runs(mbot, disk, gate, ranks):
     wait_until(lambda: stored(mbot, disk.output) == 5)
     disk.fill(leaving=8192)
     gate.open()
-    assert mbot.finish(sweep, 1).stderr.count("No space left on device") == 1
+    assert "No space left on device\n" in mbot.finish(sweep, 1).stderr
     assert stored(mbot, disk.output) == 5
     assert sorted(Path(f"{disk.output}.parts").iterdir()) == segments(disk.output)
     disk.clear()
     assert_finishes(mbot, disk.output, 6)
+
+
+def test_a_disk_that_is_full_for_a_moment_costs_no_run(mbot, disk, gate):
+    command = unruly("--publish-every", "0.01s", runs=6, output=disk.output)
+    sweep = mbot.start(*command, env=gate.after(0))
+    gate.wait_for(1)
+    disk.fill(leaving=0)
+    gate.open()
+    assert any("trying again" in line for line in sweep.stderr)
+    disk.clear()
+    mbot.finish(sweep)
+    assert started(gate.log) == seeds_in(disk.output) == list(range(1, 7))
 
 
 def test_disk_fills_at_any_point_of_the_merge(mbot, disk):
@@ -102,7 +114,7 @@ def test_file_size_limit(mbot, tmp_path, during):
     output = tmp_path / "out.h5"
     mbot(*unruly(runs=20000))
     before = output.read_bytes()
-    limit = 1000 if during == "first segment" else len(before) // 2
+    limit = 4096 if during == "first segment" else len(before) // 2
     runs = 20010 if during == "merge" else 60000
     failed = mbot(*unruly(runs=runs), before=["prlimit", f"--fsize={limit}"], status=1)
     assert "File too large" in failed.stderr
@@ -218,7 +230,20 @@ def test_a_contradiction_fails_the_merge_and_removes_nothing(mbot, tmp_path, col
         assert cause in message
         assert point in message
         assert snapshot(tmp_path) == before
+        return message
 
-    assert_fails("altered.h5")
+    message = assert_fails("altered.h5")
+    assert "out.h5.parts/" in message
+    assert "altered.h5" in message
     (tmp_path / "altered.h5").rename(tmp_path / "out.h5")
     assert_fails()
+
+
+def test_a_missing_folder_is_bad_usage(mbot):
+    mbot("run", "duration=1", "-o", "out.h5")
+    for command in (
+        ["run", "-o", "nowhere/x.h5"],
+        ["merge", "nowhere/x.h5", "out.h5"],
+        ["replay", "out.h5", "--seed", 1, "--trace", "nowhere/x.h5"],
+    ):
+        assert "there is no folder nowhere" in mbot(*command, status=2).stderr

@@ -5,7 +5,17 @@ import subprocess
 import h5py
 import numpy as np
 import pytest
-from support import ROOT, assert_same_runs, columns, snapshot, started, status_of, stored, unruly
+from support import (
+    ROOT,
+    UNRULY,
+    assert_same_runs,
+    columns,
+    snapshot,
+    started,
+    status_of,
+    stored,
+    unruly,
+)
 
 VARIANTS = {
     "revised": ["-DREVISION=2"],
@@ -84,6 +94,9 @@ def test_same_model_accepts_what_replays(mbot, tmp_path, variant, name):
     mbot(*unruly(runs=6, model=variant(name)))  # once is enough
     assert_same_runs(tmp_path / "out.h5", tmp_path / "calm.h5", but=["version"])
     assert len(set(columns(tmp_path / "out.h5")["version"])) == 2
+    for model in (UNRULY, variant(name)):
+        assert "6 of 6" in mbot("replay", "out.h5", "--all", "--model", model).stdout
+    mbot("replay", "out.h5", "--all", "--model", variant("shifted"), status=2)
 
     mbot(*unruly(runs=3, output="old.h5"))
     mbot(*unruly(runs=6, output="new.h5", model=variant(name)))
@@ -154,3 +167,59 @@ def test_an_output_that_is_a_link(mbot, tmp_path, first_runs):
     assert link.is_symlink()
     assert list(link.parent.iterdir()) == [link]
     assert len(columns(tmp_path / "scratch" / "real.h5")["seed"]) == 4
+
+
+@pytest.mark.parametrize("flag", [[], ["--same-model"]])
+def test_a_build_that_stored_only_errors_has_no_say(mbot, tmp_path, variant, flag):
+    mbot(*unruly("bad_every=1", runs=2), status=1)
+    mbot(*unruly(*flag, runs=5, model=variant("shifted")))
+    mbot(*unruly("level=3", runs=2, output="other.h5"))
+    before = snapshot(tmp_path)
+    for command in (
+        unruly(runs=10),
+        ["merge", "out.h5", "other.h5"],
+        ["merge", "other.h5", "out.h5"],
+        ["replay", "out.h5", "--all", "--model", UNRULY],
+    ):
+        assert "plug-in" in mbot(*command, status=2).stderr
+    assert snapshot(tmp_path) == before
+
+
+def test_no_build_takes_over_from_one_whose_first_result_is_on_its_way(mbot, gate, variant):
+    first = mbot.start(*unruly(runs=1), env=gate.after(0))
+    gate.wait_for(1)
+    other = unruly("level=1", "--same-model", runs=1, model=variant("shifted"))
+    assert "is at work on it" in mbot(*other, status=2).stderr
+    gate.open()
+    mbot.finish(first)
+
+
+def test_a_column_that_a_user_adds_is_never_dropped(mbot, tmp_path):
+    mbot(*unruly(runs=3))
+    with h5py.File(tmp_path / "out.h5", "r+") as file:
+        file["runs/mine"] = [7, 8, 9]
+    mbot(*unruly(runs=3))
+    assert "/runs/mine" in mbot(*unruly(runs=5), status=1).stderr
+    assert stored(mbot, "out.h5") == 5
+    with h5py.File(tmp_path / "out.h5", "r+") as file:
+        file.move("runs/mine", "mine")
+    mbot(*unruly(runs=5))
+    with h5py.File(tmp_path / "out.h5") as file:
+        assert (list(file["mine"]), len(file["runs/seed"])) == ([7, 8, 9], 5)
+
+
+def test_left_after_a_merge(mbot):
+    def left_after(*others):
+        mbot("merge", "out.h5", *others)
+        return status_of(mbot, "out.h5")["left"]
+
+    mbot(*unruly("level=1", runs=12, output="unrelated.h5"))
+    mbot(*unruly("--shard", "2/3", runs=30, output="overlapping.h5"))
+    mbot(*unruly("--shard", "1/3", runs=12, output="sibling.h5"))
+    mbot(*unruly("--shard", "0/3", runs=12))
+    assert left_after("unrelated.h5") == 8
+    assert left_after("unrelated.h5", "sibling.h5") == 4
+    # Only the plan can tell that these are its own, and the next launch does.
+    assert left_after("overlapping.h5") == 4
+    assert "0 runs of unruly to do" in mbot(*unruly(runs=12)).stderr
+    assert left_after() == 0

@@ -1,8 +1,12 @@
 """A run that fails, crashes or hangs becomes an `error` row, and the rest finish."""
 
+import os
+import signal
+import time
+
 import numpy as np
 import pytest
-from support import columns, run_ids, started, status_of, texts, unruly
+from support import UNRULY, columns, run_ids, started, status_of, texts, unruly
 
 CAUSES = {
     "fail": "unlucky seed",
@@ -57,6 +61,15 @@ def test_run_timeout(mbot, tmp_path, ranks, threads, batched):
     assert_only_the_bad_seeds_fail(mbot, tmp_path, [*settings, "--threads", threads], [3], 8, ranks)
 
 
+def test_runs_that_time_out_in_a_batch_do_not_go_round_the_ranks(mbot, tmp_path):
+    """Each starts twice: in a batch, and then alone. A few more lose their worker to another."""
+    (tmp_path / "limit.yaml").write_text("run_timeout: 0.25s\n")
+    settings = ["limit.yaml", "fault=dawdle", "bad_every=1", "batched=1", "--threads", 1]
+    mbot(*unruly(*settings, runs=8), ranks=2, env={"UNRULY_LOG": "log"}, status=1)
+    assert status_of(mbot, "out.h5")["failed"] == 8
+    assert len(started(tmp_path / "log")) <= 3 * 8
+
+
 def test_every_run_may_crash(mbot):
     mbot(
         *unruly("fault=crash,kill", "bad_every=1", "batched=0,1", "--threads", 4, runs=8), status=1
@@ -96,3 +109,25 @@ def test_a_retry_that_fails_anew_leaves_the_new_message(mbot, tmp_path):
     (second,) = set(texts(tmp_path / "out.h5", "errors/message"))
     assert second != first
     assert second in told
+
+
+def test_time_spent_suspended_counts_against_no_run(mbot, tmp_path, gate):
+    (tmp_path / "limit.yaml").write_text("run_timeout: 1.5s\n")
+    sweep = mbot.start(*unruly("limit.yaml", runs=3), env=gate.after(0))
+    gate.wait_for(1)
+    os.killpg(sweep.pid, signal.SIGSTOP)
+    time.sleep(2)
+    gate.open()
+    os.killpg(sweep.pid, signal.SIGCONT)
+    assert "3 done, 0 left, 0 failed" in mbot.finish(sweep).stdout
+
+
+def test_replay_names_the_error_that_it_leaves_out(mbot, tmp_path):
+    mbot(*unruly("bad_seed=2", runs=2), status=1)
+    run_id = run_ids(columns(tmp_path / "out.h5"))[1]
+    assert run_id in mbot("replay", "out.h5", "--seed", 2, "--model", UNRULY, status=2).stderr
+    assert "unlucky seed" in mbot("replay", "out.h5", run_id, "--model", UNRULY, status=1).stderr
+
+
+def test_plan_gives_only_a_bound_for_runs_that_never_end_a_step(mbot):
+    assert "time      at least" in mbot("plan", "--model", UNRULY, "nap=1000").stdout

@@ -6,6 +6,7 @@ import socket
 
 import pytest
 from support import (
+    PROGRAM,
     UNRULY,
     assert_same_runs,
     kill_family,
@@ -142,3 +143,25 @@ def test_two_models_racing_for_a_new_output_leave_it_readable(mbot):
         statuses = sorted(mbot.finish(rival, None).returncode for rival in rivals)
         assert statuses in ([0, 2], [2, 2])
         assert stored(mbot, output) == statuses.count(0)
+
+
+def test_ranks_with_different_arguments_are_refused(mbot, tmp_path):
+    for own in (
+        "--shard $PMIX_RANK/2",
+        "level=$PMIX_RANK",
+        "--seed $PMIX_RANK",
+        "-o $PMIX_RANK.h5",
+    ):
+        script = f'exec "$0" run --model "$1" {own}'
+        refused = mbot("-c", script, PROGRAM, UNRULY, program="sh", ranks=2, status=2)
+        assert "give them all the same arguments" in refused.stderr
+    assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize(
+    ("shard", "status"), [("0/1", 2), ("1/2", 2), ("0/4", 2), ("1/4", 0), ("5/8", 0)]
+)
+def test_a_task_without_mpi_needs_a_shard_of_its_own(mbot, shard, status):
+    task = {"SLURM_STEP_NUM_TASKS": "4", "SLURM_PROCID": "1"}
+    launch = mbot(*unruly("--shard", shard, runs=8), env=task, status=status)
+    assert ("without PMIx" in launch.stderr) == (status == 2)

@@ -92,3 +92,15 @@ def test_by_default_runs_are_saved_while_a_long_one_goes_on(mbot, tmp_path, gate
     sweep.kill()
     mbot.finish(sweep, -signal.SIGKILL)
     assert_resumes(mbot, tmp_path, 5)
+
+
+def test_a_stop_does_not_wait_for_a_vast_plan_to_be_checked(mbot, tmp_path):
+    axes = "".join(f"  {x}: {{min: 1, max: 2000, step: 1}}\n" for x in ("level", "nap", "bad_seed"))
+    (tmp_path / "vast.yaml").write_text(f"parameters:\n{axes}")
+    signalled = mbot.start(*unruly("vast.yaml", runs=1))
+    limited = mbot.start(*unruly("vast.yaml", "--time-limit", "0.1s", runs=1))
+    assert "checking 8000000000 points" in signalled.stderr.readline()
+    signalled.terminate()
+    assert "stopped before any run began" in mbot.finish(signalled, 75).stderr
+    assert "no run finished" in mbot.finish(limited, 1).stderr
+    assert [path.name for path in tmp_path.iterdir()] == ["vast.yaml"]
