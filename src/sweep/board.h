@@ -20,7 +20,7 @@ typedef struct {
     int thread;
     atomic_bool overdue;  /* it has outlasted run_timeout */
     bool suspect;         /* it was running when a worker died, so it runs with no other */
-    bool unbatched;       /* it was overdue in a batch; given back, it would join one again */
+    bool unbatched;       /* a time-out cut it short; given back, it would join a batch again */
     _Atomic uint64_t key; /* the model's batch key; 0 to step it alone */
     double since;         /* when it was queued, then when it started */
     double share_done;    /* of its longest duration, if it was interrupted */

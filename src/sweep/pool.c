@@ -268,12 +268,14 @@ static void end_overdue(board *shared)
 {
     for (size_t i = 0; i < shared->slots_touched; i++) {
         slot *job = board_slot(shared, i);
-        if (job->state != SLOT_RUNNING || !job->overdue) continue;
-        if (!job->key) {
+        if (job->state != SLOT_RUNNING) continue;
+        if (job->overdue && !job->key) {
             board_time_out(shared, job, board_now(shared) - job->since);
             job->state = SLOT_DONE;
         }
-        job->key = 0; /* in a batch it shared the time with others, so it gets a turn alone */
+        /* In a batch it shared the time with others, so it gets a turn alone. So do its neighbours,
+         * or each would cost another worker. */
+        job->key = 0;
         job->unbatched = true;
     }
 }

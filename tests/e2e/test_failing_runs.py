@@ -62,12 +62,12 @@ def test_run_timeout(mbot, tmp_path, ranks, threads, batched):
 
 
 def test_runs_that_time_out_in_a_batch_do_not_go_round_the_ranks(mbot, tmp_path):
-    """Each starts twice: in a batch, and then alone. A few more lose their worker to another."""
+    """Each starts in a batch, and then once alone."""
     (tmp_path / "limit.yaml").write_text("run_timeout: 0.25s\n")
     settings = ["limit.yaml", "fault=dawdle", "bad_every=1", "batched=1", "--threads", 1]
     mbot(*unruly(*settings, runs=8), ranks=2, env={"UNRULY_LOG": "log"}, status=1)
     assert status_of(mbot, "out.h5")["failed"] == 8
-    assert len(started(tmp_path / "log")) <= 3 * 8
+    assert len(started(tmp_path / "log")) == 2 * 8
 
 
 def test_every_run_may_crash(mbot):
