@@ -41,9 +41,11 @@ pkg_check_modules(XXHASH REQUIRED IMPORTED_TARGET libxxhash>=0.8)
 
 include(src/cmake/Rooms.cmake)
 include(src/cmake/Kernels.cmake)
+include(src/cmake/Exports.cmake)
 foreach(room base kit models run plan store sweep slurm cli)
   add_subdirectory(src/${room})
 endforeach()
+include(src/cmake/Install.cmake)
 
 if(MBOT_TESTS)
   enable_testing()

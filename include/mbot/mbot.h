@@ -4,6 +4,10 @@
 
 #include <mbot/model.h>
 
+#ifdef __cplusplus
+extern "C" {
+#endif
+
 enum { MBOT_MAX_PARAMETERS = 128, MBOT_MAX_METRICS = 256, MBOT_MAX_INPUT_BYTES = 1 << 30 };
 
 /* ---- Simulators: a model, its input files and its prepared tables ---- */
@@ -94,5 +98,9 @@ const mbot_context *mbot_run_context(const mbot_run *run);
 void mbot_run_measure(mbot_run *run, double *metrics);
 void mbot_run_show(mbot_run *run, mbot_viewer *viewer);
 uint64_t mbot_run_digest(mbot_run *run);
+
+#ifdef __cplusplus
+}
+#endif
 
 #endif

@@ -5,15 +5,19 @@
 #ifndef MBOT_MODEL_H
 #define MBOT_MODEL_H
 
+#include <math.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
 #include <mbot/arena.h>
 #include <mbot/error.h>
 #include <mbot/isa.h>
 #include <mbot/maths.h>
 #include <mbot/random.h>
-
-#include <math.h>
-#include <stddef.h>
-#include <stdint.h>
 
 #define MBOT_INTERFACE 1
 
@@ -40,7 +44,7 @@ typedef struct {
     const char *preset; /* the default, as a user would type it */
     size_t offset;      /* in the model's parameter struct */
     uint32_t type, flags;
-    double min, max;            /* of a number, inclusive; INFINITY for no limit */
+    double min, max;            /* of a number, inclusive; give both, infinite for no limit */
     const char *const *choices; /* ends with NULL */
     uint64_t reserved[2];
 } mbot_parameter;
@@ -98,7 +102,11 @@ struct mbot_viewer {
 };
 
 /* mbot_show(viewer, .name = "x", .unit = "m", .data = x, .count = agents); */
+#ifdef __cplusplus
+#define mbot_show(viewer, ...) (viewer)->see(viewer, &(const mbot_field &)mbot_field{__VA_ARGS__})
+#else
 #define mbot_show(viewer, ...) (viewer)->see(viewer, &(mbot_field){__VA_ARGS__})
+#endif
 
 /* A line of a trace's log. Texts are copied. */
 typedef struct {
@@ -164,11 +172,12 @@ typedef struct {
     /* Returns the state at time 0, or NULL. Running out of arena needs no message. */
     void *(*create)(mbot_context *context, mbot_error *error);
     /* One time step or one event. Returns the index of an outcome, which ends the run, or
-     * MBOT_RUNNING or MBOT_ERROR. */
+     * MBOT_RUNNING or MBOT_ERROR. The runner ends no run: `step` must, by `duration`. */
     int (*step)(void *state, mbot_error *error);
     /* Fills in the metrics, which start as NaN. Called at any time; must not change the run. */
     void (*measure)(void *state, double *metrics);
-    /* Shows the same fields in the same order every time; must not change the run. */
+    /* Shows the same fields in the same order every time; must not change the run. The digest
+     * covers only these, so at least one must not be MBOT_DERIVED. */
     void (*show)(void *state, mbot_viewer *viewer);
 
     /* ---- All the rest is optional ---- */
@@ -196,5 +205,9 @@ typedef struct {
 
 /* All that a plug-in exports. */
 __attribute__((visibility("default"))) const mbot_model *mbot_model_entry(void);
+
+#ifdef __cplusplus
+}
+#endif
 
 #endif

@@ -4,4 +4,4 @@ target_compile_definitions(mbot_cli PRIVATE "MBOT_CHECKOUT=\"${PROJECT_SOURCE_DI
 
 add_executable(mbot)
 target_link_libraries(mbot PRIVATE mbot_cli mbot_slurm mbot_sweep mbot_store mbot_plan mbot_core)
-set_target_properties(mbot PROPERTIES ENABLE_EXPORTS ON) # plug-ins call into the program
+mbot_export_public_functions(mbot) # plug-ins call into the program

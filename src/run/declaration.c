@@ -37,6 +37,14 @@ static bool check_choices(const mbot_parameter *row, mbot_error *error)
     return true;
 }
 
+static bool check_range(const mbot_parameter *row, mbot_error *error)
+{
+    bool forgotten = row->min == 0 && row->max == 0;
+    return (row->min <= row->max && !forgotten) ||
+           mbot_refuse(error, "its min is %g and its max %g; give both, with INFINITY for no limit",
+                       row->min, row->max);
+}
+
 static bool check_parameter(mbot_simulator *simulator, int index, mbot_error *error)
 {
     const mbot_parameter *row = &simulator->model.parameters[index];
@@ -50,6 +58,8 @@ static bool check_parameter(mbot_simulator *simulator, int index, mbot_error *er
                 error, "it overlaps '%s'; each needs 8 bytes (double, int64_t or a pointer)",
                 other->name);
     if (!row->preset) return mbot_refuse(error, "it has no default (`preset`)");
+    if (row->flags >= 2 * MBOT_ADDED_LATER) return mbot_refuse(error, "a flag of it is unknown");
+    if (row->type <= MBOT_INTEGER && !check_range(row, error)) return false;
     if (row->type == MBOT_CHOICE && !check_choices(row, error)) return false;
     if (row->type >= MBOT_FILE && strcmp(row->preset, "none") != 0)
         return mbot_refuse(error, "a file's default must be \"none\"");

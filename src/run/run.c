@@ -1,6 +1,9 @@
 /* Starting and stepping one run. */
 #include "run/run.h"
 
+/* Steps past its duration after which a run is taken to have no end. */
+enum { GRACE_STEPS = 1000 };
+
 mbot_run *mbot_run_new(mbot_simulator *simulator, int threads)
 {
     mbot_run *run = mbot_allocate(1, sizeof *run);
@@ -32,6 +35,30 @@ static bool check_created(const mbot_run *run, mbot_error *error)
            mbot_fail(error, "the model's create must set a finite context->duration");
 }
 
+typedef struct {
+    mbot_viewer viewer;
+    bool malformed, digested;
+} inspector;
+
+static void inspect_field(mbot_viewer *viewer, const mbot_field *field)
+{
+    inspector *self = (inspector *)viewer;
+    self->malformed |= !field->name || field->element > MBOT_U8 || (field->count && !field->data);
+    self->digested |= field->count && !(field->flags & MBOT_DERIVED);
+}
+
+/* With nothing to digest, any two runs would seem to have the same bits. */
+static bool check_shown(mbot_run *run, mbot_error *error)
+{
+    inspector seen = {{inspect_field}};
+    mbot_run_show(run, &seen.viewer);
+    if (seen.malformed)
+        return mbot_fail(error, "a field that the model shows lacks a name, data or known element");
+    return seen.digested ||
+           mbot_fail(error, "the model shows no state to digest; show needs a field that has a "
+                            "count and is not MBOT_DERIVED");
+}
+
 bool mbot_run_start(mbot_run *run, const mbot_value *point, uint64_t seed, mbot_logger *log,
                     mbot_error *error)
 {
@@ -53,7 +80,7 @@ bool mbot_run_start(mbot_run *run, const mbot_value *point, uint64_t seed, mbot_
         return false;
     error->message[0] = '\0';
     run->state = run->simulator->model.create(context, error);
-    if (!check_created(run, error)) return false;
+    if (!check_created(run, error) || !check_shown(run, error)) return false;
     run->outcome = MBOT_RUNNING;
     return true;
 }
@@ -74,6 +101,7 @@ bool mbot_run_advance(mbot_run *run, double until, mbot_error *error)
     if (run->outcome == MBOT_ERROR) return mbot_fail(error, "the run has failed or never started");
     const mbot_model *model = &run->simulator->model;
     double dt = run->context.dt;
+    const double overdue = run->context.duration + GRACE_STEPS * dt;
     until += 1e-9 * dt; /* so that three steps of 0.1 end by 0.3 */
     mbot_reset_floating_point();
     error->message[0] = '\0';
@@ -89,6 +117,12 @@ bool mbot_run_advance(mbot_run *run, double until, mbot_error *error)
         outcome = model->step(run->state, error);
         run->steps++;
         run->time = next;
+        if (outcome == MBOT_RUNNING && !(next <= overdue)) {
+            mbot_error_set(error, MBOT_FAILED,
+                           "the model's step gave no outcome by the run's duration of %g s",
+                           run->context.duration);
+            outcome = MBOT_ERROR;
+        }
     }
     return run_settle(run, outcome, error);
 }

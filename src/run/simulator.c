@@ -4,6 +4,7 @@
 #include "base/files.h"
 #include "base/text.h"
 
+#include <dlfcn.h>
 #include <string.h>
 #include <strings.h>
 
@@ -24,6 +25,17 @@ static bool adopt_builtin(mbot_simulator *simulator, const char *name, mbot_erro
     return false;
 }
 
+/* The loader prefers the C library's `step` to a plug-in's own, unless that is static. */
+static bool check_own_step(const mbot_simulator *simulator, mbot_error *error)
+{
+    Dl_info found;
+    if (!dladdr((void *)simulator->model.step, &found) || !found.dli_sname) return true;
+    void *own = mbot_input_symbol(simulator->plugin, found.dli_sname);
+    return !own || own == found.dli_saddr ||
+           mbot_refuse(error, "its function '%s' is hidden by the one in %s; declare it static",
+                       found.dli_sname, found.dli_fname);
+}
+
 static bool adopt_plugin(mbot_simulator *simulator, const char *path, mbot_error *error)
 {
     simulator->description.plugin = simulator->plugin = input_read(path, error);
@@ -33,7 +45,8 @@ static bool adopt_plugin(mbot_simulator *simulator, const char *path, mbot_error
     if (!model)
         return mbot_refuse(
             error, "%s is not a model plug-in: mbot_model_entry is missing or returns NULL", path);
-    return simulator_adopt(simulator, model, error) || mbot_blame(error, "%s", path);
+    return (simulator_adopt(simulator, model, error) && check_own_step(simulator, error)) ||
+           mbot_blame(error, "%s", path);
 }
 
 mbot_simulator *mbot_simulator_open(const char *name, mbot_error *error)

@@ -1,0 +1,41 @@
+# What `cmake --install` gives. Its files find each other by relative paths, so the prefix can move.
+set(CMAKE_INSTALL_LIBDIR lib CACHE STRING "Where libraries go, below the prefix")
+include(GNUInstallDirs)
+include(CMakePackageConfigHelpers)
+
+# mbot::plugin links nothing of mbot's: the program that loads a plug-in has the functions.
+add_library(mbot_plugin INTERFACE)
+target_include_directories(mbot_plugin INTERFACE $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+target_compile_options(mbot_plugin INTERFACE ${MBOT_EXACT_FLAGS})
+target_link_libraries(mbot_plugin INTERFACE m)
+target_link_options(mbot_plugin INTERFACE
+                    $<$<STREQUAL:$<TARGET_PROPERTY:TYPE>,MODULE_LIBRARY>:LINKER:-Bsymbolic>)
+set_target_properties(mbot_plugin PROPERTIES EXPORT_NAME plugin)
+target_link_libraries(libmbot INTERFACE mbot_plugin)
+
+# Libraries from conda or a site's modules must still be found after installing.
+set_target_properties(mbot libmbot PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
+install(TARGETS mbot)
+install(TARGETS libmbot mbot_plugin EXPORT mbot)
+install(DIRECTORY include/mbot TYPE INCLUDE)
+install(DIRECTORY experiments/plugins DESTINATION ${CMAKE_INSTALL_DATADIR}/mbot
+        FILES_MATCHING REGEX "(\\.c|\\.yaml|/CMakeLists.txt)$" PATTERN build EXCLUDE)
+
+set(package ${CMAKE_INSTALL_LIBDIR}/cmake/mbot)
+install(EXPORT mbot NAMESPACE mbot:: FILE mbotConfig.cmake DESTINATION ${package})
+write_basic_package_version_file(package/mbotConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
+install(FILES ${PROJECT_BINARY_DIR}/package/mbotConfigVersion.cmake DESTINATION ${package})
+
+file(RELATIVE_PATH to_headers ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig ${CMAKE_INSTALL_FULL_INCLUDEDIR})
+list(JOIN MBOT_EXACT_FLAGS " " exact_flags)
+file(CONFIGURE OUTPUT package/mbot.pc CONTENT [[
+libdir=${pcfiledir}/..
+includedir=${pcfiledir}/@to_headers@
+
+Name: mbot
+Description: Multi-agent experiments. Plug-ins need only the Cflags
+Version: @PROJECT_VERSION@
+Cflags: -I${includedir} @exact_flags@
+Libs: -L${libdir} -lmbot -lm
+]] @ONLY)
+install(FILES ${PROJECT_BINARY_DIR}/package/mbot.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
