@@ -29,6 +29,19 @@ MBOT_INLINE void mbot_philox_round(mbot_vl word[4], mbot_vl low_key, mbot_vl hig
     word[3] = first;
 }
 
+/* mbot_philox with one key for all lanes, on a counter given by half and word. */
+MBOT_INLINE void mbot_philox_halves(mbot_vl word[2][4], uint64_t key, mbot_vu words[4])
+{
+    mbot_vl low = (mbot_vl){0} + key, high = low >> 32;
+#pragma GCC unroll 10
+    for (int round = 0; round < MBOT_PHILOX_ROUNDS; round++) {
+        for (int h = 0; h < 2; h++) mbot_philox_round(word[h], low, high);
+        low += MBOT_PHILOX_W0;
+        high += MBOT_PHILOX_W1;
+    }
+    for (int i = 0; i < 4; i++) words[i] = (mbot_vu)mbot_join(word[0][i], word[1][i]);
+}
+
 /* mbot_random, for a step below 2^32. */
 MBOT_INLINE void mbot_random_lanes(const mbot_lane_seeds *seeds, uint8_t purpose, uint32_t agent,
                                    mbot_vi step, uint32_t index, mbot_vu words[4])

@@ -97,6 +97,13 @@ MBOT_INLINE mbot_vl mbot_shift_left(mbot_vl a, mbot_vl bits)
                   bits[i] < 64 ? a[i] << bits[i] : 0);
 }
 
+/* Likewise for >>. */
+MBOT_INLINE mbot_vl mbot_shift_right(mbot_vl a, mbot_vl bits)
+{
+    MBOT_LANEWISE(mbot_vl, srlv_epi64(MBOT_RAW(a), MBOT_RAW(bits)),
+                  bits[i] < 64 ? a[i] >> bits[i] : 0);
+}
+
 /* Lane by lane, from the vector `rows[row]`. */
 MBOT_INLINE mbot_vl mbot_gather(const void *rows, mbot_vl row)
 {

@@ -12,17 +12,11 @@ static mbot_vu draws(const mbot_radio *radio, uint32_t receiver, mbot_vi sender)
         word[h][2] = mbot_half(rank >> 2, h);
         word[h][3] = none + (radio->step >> 32 << 8 | radio->purpose);
     }
-    mbot_vl low = none + radio->seed, high = low >> 32;
-#pragma GCC unroll 10
-    for (int round = 0; round < MBOT_PHILOX_ROUNDS; round++) {
-        for (int h = 0; h < 2; h++) mbot_philox_round(word[h], low, high);
-        low += MBOT_PHILOX_W0;
-        high += MBOT_PHILOX_W1;
-    }
-    mbot_vi words[4], odd = (mbot_vi)((mbot_vu)rank << 31), upper = (mbot_vi)((mbot_vu)rank << 30);
-    for (int i = 0; i < 4; i++) words[i] = mbot_join(word[0][i], word[1][i]);
-    return (mbot_vu)mbot_select(upper, mbot_select(odd, words[3], words[2]),
-                                mbot_select(odd, words[1], words[0]));
+    mbot_vu words[4];
+    mbot_philox_halves(word, radio->seed, words);
+    mbot_vi odd = (mbot_vi)((mbot_vu)rank << 31), upper = (mbot_vi)((mbot_vu)rank << 30);
+    return (mbot_vu)mbot_select(upper, mbot_select(odd, (mbot_vi)words[3], (mbot_vi)words[2]),
+                                mbot_select(odd, (mbot_vi)words[1], (mbot_vi)words[0]));
 }
 
 void MBOT_KERNEL(mbot_radio_listen)(const mbot_radio *radio, uint32_t receiver,

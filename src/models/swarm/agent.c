@@ -1,9 +1,9 @@
 /* One agent's part of a step: read the inbox, change state, drive, build a frame. */
 #include "swarm.h"
 
-static void add_to_frame(swarm *s, size_t self, swarm_message message)
+static swarm_message *frame_of(const swarm *s, size_t self)
 {
-    s->frames[self * ((size_t)s->p->inbox + 1) + s->frame_size[self]++] = message;
+    return s->frames + self * ((size_t)s->p->inbox + 1);
 }
 
 /* Returns whether the agent owes a reply. */
@@ -11,16 +11,20 @@ static bool read_inbox(swarm *s, size_t self)
 {
     swarm_agent *agent = &s->team[self];
     const swarm_message *inbox = s->inboxes + self * (size_t)s->p->inbox;
-    bool owes_reply = false;
-    s->frame_size[self] = 0;
+    swarm_message *frame = frame_of(s, self);
+    bool owes_reply = false, answered = agent->answered;
+    size_t relays = 0;
     for (const swarm_message *message = inbox; message < inbox + agent->inbox_size; message++) {
         int64_t hops = s->step - message->sent;
         if (message->origin == self) continue;
-        owes_reply |= message->request && hops == 1;
-        if (!swarm_learn(s, self, message)) continue;
-        agent->answered = true;
-        if (hops < s->p->ttl) add_to_frame(s, self, *message);
+        bool news = swarm_learn(s, self, message);
+        owes_reply |= message->request & (hops == 1);
+        answered |= news;
+        frame[relays] = *message;
+        relays += news & (hops < s->p->ttl);
     }
+    agent->answered = answered;
+    s->frame_size[self] = (uint16_t)relays;
     return owes_reply;
 }
 
@@ -100,9 +104,9 @@ static void act_by_radio(swarm *s, swarm_worker *worker, size_t self)
     if (s->state[self] != TASK_COMPLETED) drive(s, worker, self);
     bool asks = s->state[self] == COMMUNICATING;
     if (asks) s->team[self].asked = s->step, s->team[self].answered = false;
-    if (asks || owes_reply)
-        add_to_frame(s, self,
-                     (swarm_message){s->x[self], s->y[self], s->step, (uint32_t)self, asks});
+    frame_of(s, self)[s->frame_size[self]] =
+        (swarm_message){s->x[self], s->y[self], s->step, (uint32_t)self, asks};
+    s->frame_size[self] += asks | owes_reply;
     worker->tally.sent += s->frame_size[self];
 }
 

@@ -3,18 +3,35 @@
 /* Keeps every count of a run within 32 bits, and a batch, which cannot be interrupted, short. */
 #define MOST_PAIR_STEPS 0x1p26
 
+static bool team_fits(const swarm_parameters *p, size_t agents)
+{
+    if (p->knowledge == KNOWLEDGE_PERFECT) return agents <= BATCH_PERFECT_AGENTS;
+    return agents >= 3 && agents <= BATCH_AGENTS && (size_t)p->memory >= agents - 1 &&
+           p->inbox <= BATCH_INBOX && useful_ttl(p, agents) <= BATCH_TTL;
+}
+
+static double pair_steps(const swarm_parameters *p, size_t agents, size_t obstacles)
+{
+    bool all_pairs = p->knowledge == KNOWLEDGE_RADIO || heeds_everyone(p) || obstacles > 0;
+    return p->duration / p->dt * (double)agents * (double)((all_pairs ? agents : 3) + obstacles);
+}
+
+/* The key is all that sizes a batch's arrays or chooses its passes. */
 uint64_t swarm_batch_key(const void *parameters, const void *prepared, mbot_isa isa)
 {
     const swarm_parameters *p = parameters;
-    int64_t agents = (int64_t)swarm_team_size(parameters, prepared);
-    bool plain_model =
-        p->knowledge == KNOWLEDGE_RADIO && !p->objective_plugin && !tracks_gaps(p, prepared);
-    bool fits = agents >= 3 && agents <= BATCH_AGENTS && p->memory >= agents - 1 &&
-                p->inbox <= BATCH_INBOX && p->ttl <= BATCH_TTL &&
-                mbot_steps(p->decision_delay, p->dt) < BATCH_DELAY &&
-                p->duration / p->dt * (double)(agents * agents) <= MOST_PAIR_STEPS;
-    if (isa == MBOT_ISA_SCALAR || !plain_model || !fits) return 0;
-    return (uint64_t)agents << 1 | (p->ttl > SHORT_TTL);
+    const swarm_files *files = prepared;
+    const size_t agents = swarm_team_size(parameters, prepared);
+    const int ring = delay_bits(mbot_steps(p->decision_delay, p->dt));
+    if (isa == MBOT_ISA_SCALAR || p->objective_plugin || !team_fits(p, agents) ||
+        files->obstacles > BATCH_OBSTACLES || agents > (uint64_t)BATCH_MOVES >> ring ||
+        pair_steps(p, agents, files->obstacles) > MOST_PAIR_STEPS)
+        return 0;
+    bool perfect = p->knowledge == KNOWLEDGE_PERFECT;
+    bool long_ttl = !perfect && useful_ttl(p, agents) > SHORT_TTL;
+    bool long_inbox = !perfect && p->inbox > SHORT_INBOX;
+    return agents << 24 | files->obstacles << 16 | (uint64_t)ring << 8 | perfect << 2 |
+           long_inbox << 1 | long_ttl;
 }
 
 void swarm_run_alone(mbot_feed *feed, swarm *run)

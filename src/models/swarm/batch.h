@@ -6,11 +6,23 @@
 
 enum {
     BATCH_AGENTS = 32, /* a bit each in a lane */
-    BATCH_INBOX = 7,   /* a byte each in 64 bits, beside their count */
+    SHORT_INBOX = 7,   /* a byte each in 64 bits, beside their count */
+    BATCH_INBOX = 16,  /* a byte each in 128 bits */
     BATCH_TTL = 6,     /* ages that fit in a message's byte */
     SHORT_TTL = 3,     /* batches that need no more get a quicker step */
-    BATCH_DELAY = 128, /* slots in the ring of moves */
+    BATCH_PERFECT_AGENTS = 256,
+    BATCH_OBSTACLES = 255,
+    BATCH_MOVES = 1 << 15, /* agents times slots in the ring of moves */
 };
+
+/* Each agent relays a message once at most, so a ttl above the team's size changes nothing. */
+static inline int64_t useful_ttl(const swarm_parameters *p, size_t agents)
+{
+    return p->ttl < (int64_t)agents ? p->ttl : (int64_t)agents;
+}
+
+/* The ring of moves has 2 to this power slots. All the usual delays share one size. */
+static inline int delay_bits(int64_t delay) { return 64 - __builtin_clzll((uint64_t)delay | 127); }
 
 uint64_t swarm_batch_key(const void *parameters, const void *prepared, mbot_isa isa);
 void swarm_run_batch(mbot_feed *feed);

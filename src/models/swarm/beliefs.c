@@ -20,40 +20,52 @@ static swarm_belief *find_belief(const swarm *s, size_t self, uint32_t origin)
     return found ? &beliefs_of(s, self)[found - 1] : NULL;
 }
 
+/* The least rank is the belief to give up, and its low bits say where that is. It would take
+ * centuries of steps to overflow. */
+static uint64_t rank_of(const swarm *s, size_t self, const swarm_message *message, size_t place)
+{
+    uint64_t order = (uint64_t)message->sent * s->agents + message->origin;
+    return are_partners(self, message->origin, s->agents) ? UINT64_MAX
+                                                          : order << s->place_bits | place;
+}
+
+static uint64_t lesser(uint64_t a, uint64_t b) { return a < b ? a : b; }
+
 /* The oldest belief's place, or `belief_places` if only partners' are held. */
 static size_t place_to_give_up(const swarm *s, size_t self)
 {
-    const swarm_belief *beliefs = beliefs_of(s, self);
-    const uint32_t *origins = origins_of(s, self);
-    size_t previous = previous_partner(self, s->agents), next = next_partner(self, s->agents);
-    size_t oldest = s->belief_places;
-    unsigned __int128 least = -1;
-    for (size_t i = 0; i < s->belief_places; i++) {
-        unsigned __int128 rank = (unsigned __int128)beliefs[i].stamp << 64 | origins[i];
-        if (origins[i] == previous || origins[i] == next) continue;
-        oldest = rank < least ? i : oldest;
-        least = rank < least ? rank : least;
-    }
-    return oldest;
+    const uint64_t *ranks = s->belief_ranks + self * s->belief_places;
+    uint64_t even = ranks[s->belief_places - 1], odd = even; /* two chains overlap */
+    for (size_t i = 0; i + 1 < s->belief_places; i += 2)
+        even = lesser(even, ranks[i]), odd = lesser(odd, ranks[i + 1]);
+    uint64_t least = lesser(even, odd);
+    return least == UINT64_MAX ? s->belief_places : least & ((UINT64_C(1) << s->place_bits) - 1);
 }
 
-static swarm_belief *make_room(swarm *s, size_t self, uint32_t origin)
+static bool learn_with_short_memory(swarm *s, size_t self, const swarm_message *message)
 {
     swarm_agent *agent = &s->team[self];
-    size_t place = agent->beliefs < s->belief_places ? agent->beliefs++ : place_to_give_up(s, self);
-    if (place == s->belief_places) return NULL;
-    origins_of(s, self)[place] = origin;
-    return &beliefs_of(s, self)[place];
+    const swarm_belief *held = find_belief(s, self, message->origin);
+    if (held && held->stamp > message->sent) return false;
+    size_t place = held                                ? (size_t)(held - beliefs_of(s, self))
+                   : agent->beliefs < s->belief_places ? agent->beliefs++
+                                                       : place_to_give_up(s, self);
+    if (place == s->belief_places) return true;
+    if (!held) origins_of(s, self)[place] = message->origin;
+    beliefs_of(s, self)[place] = (swarm_belief){message->x, message->y, message->sent + 1};
+    s->belief_ranks[self * s->belief_places + place] = rank_of(s, self, message, place);
+    return true;
 }
 
 /* Returns whether the message is news. */
 bool swarm_learn(swarm *s, size_t self, const swarm_message *message)
 {
-    swarm_belief *belief = find_belief(s, self, message->origin);
-    if (belief && belief->stamp > message->sent) return false;
-    if (!belief) belief = make_room(s, self, message->origin);
-    if (belief) *belief = (swarm_belief){message->x, message->y, message->sent + 1};
-    return true;
+    if (s->belief_origins) return learn_with_short_memory(s, self, message);
+    /* No branch, as news cannot be predicted. */
+    swarm_belief ignored, *places[] = {&ignored, &beliefs_of(s, self)[message->origin]};
+    bool news = places[1]->stamp <= message->sent;
+    *places[news] = (swarm_belief){message->x, message->y, message->sent + 1};
+    return news;
 }
 
 static size_t recall_one(const swarm *s, swarm_worker *worker, size_t self, size_t origin,

@@ -33,7 +33,10 @@ static void take_radio(swarm *s)
     TAKE(s, s->frame_size, n);
     TAKE(s, s->frame_size_in_grid, n);
     TAKE(s, s->beliefs, n * s->belief_places);
-    if (memory < n - 1) TAKE(s, s->belief_origins, n * memory);
+    if (memory >= n - 1) return;
+    TAKE(s, s->belief_origins, n * memory);
+    TAKE(s, s->belief_ranks, n * memory);
+    s->place_bits = 64 - __builtin_clzll(memory);
 }
 
 static void take_workers(swarm *s)

@@ -1,7 +1,10 @@
 /* The second half of a step: frames travel, and each inbox keeps the last messages to arrive. */
-#include "swarm.h"
+#include "deliver.h"
 
 #include <mbot/radio.h>
+
+/* The least (d / range)^2 whose span, being cut short to a float, is above MBOT_RADIO_REACH. */
+#define OUT_OF_REACH (4 + 0x1p-21)
 
 /* What one receiver has heard so far. */
 typedef struct {
@@ -10,20 +13,25 @@ typedef struct {
     uint64_t last[MAX_INBOX + 1]; /* moment << 32 | sender, latest first; earlier ones cannot fit */
 } hearing;
 
+/* With no branch on the moments, which cannot be predicted. */
 static void keep_if_late(hearing *heard, size_t room, uint64_t arrival)
 {
-    size_t at = heard->kept;
+    for (size_t at = 0; at < heard->kept; at++) {
+        uint64_t held = heard->last[at], later = held > arrival ? held : arrival;
+        heard->last[at] = later;
+        arrival ^= held ^ later;
+    }
+    heard->last[heard->kept] = arrival;
     heard->kept += heard->kept < room;
-    for (; at > 0 && heard->last[at - 1] < arrival; at--) heard->last[at] = heard->last[at - 1];
-    heard->last[at] = arrival;
 }
 
 /* Draws for the links gathered so far, and empties the list. */
-static void listen_to(swarm *s, mbot_radio_links *links, hearing *heard)
+static void listen_to(swarm *s, mbot_radio_links *links, const double *ratios, hearing *heard)
 {
     const mbot_radio radio = {s->context->seed, (uint64_t)s->step, s->context->isa, DRAW_RADIO};
     uint64_t arrivals[MBOT_RADIO_LINKS];
     size_t count = 0;
+    for (size_t i = 0; i < links->count; i++) links->span[i] = mbot_radio_span(ratios[i]);
     mbot_radio_listen(&radio, heard->receiver, links);
     for (size_t i = 0; i < links->count; i++) {
         arrivals[count] = (uint64_t)links->moment[i] << 32 | links->sender[i];
@@ -42,55 +50,86 @@ static void hear(swarm *s, size_t place, mbot_radio_links *links, hearing *heard
 {
     const mbot_grid_points points = s->points;
     const double x = points.x[place], y = points.y[place], scale = s->inverse_range_squared;
+    const uint16_t *frame_size = s->frame_size_in_grid;
+    double ratios[MBOT_RADIO_LINKS]; /* squared */
     mbot_span spans[MBOT_GRID_SPANS];
     size_t span_count = mbot_grid_near(s->grid, x, y, spans), count = 0;
     for (const mbot_span *near = spans; near < spans + span_count; near++) {
         for (size_t at = near->first, end = near->end; at < end; at++) {
             double dx = x - points.x[at], dy = y - points.y[at];
-            float span = mbot_radio_span((dx * dx + dy * dy) * scale);
+            double ratio = (dx * dx + dy * dy) * scale;
             links->sender[count] = points.id[at];
-            links->span[count] = span;
-            count += (span <= MBOT_RADIO_REACH) & (s->frame_size_in_grid[at] > 0) & (at != place);
+            ratios[count] = ratio;
+            count += (ratio < OUT_OF_REACH) & (frame_size[at] > 0) & (at != place);
             if (count < MBOT_RADIO_LINKS) continue;
             links->count = count, count = 0;
-            listen_to(s, links, heard);
+            listen_to(s, links, ratios, heard);
         }
     }
     links->count = count;
-    if (count) listen_to(s, links, heard);
+    if (count) listen_to(s, links, ratios, heard);
 }
 
-/* From the back, since the last to arrive are the ones that stay. */
-static size_t fill_inbox(swarm *s, const hearing *heard)
+/* In a large team, what `keep` touches lies all over memory. */
+static void fetch_ahead(const swarm *s, const hearing *heard)
 {
-    size_t room = (size_t)s->p->inbox, size = heard->offered < room ? heard->offered : room;
-    swarm_message *inbox = s->inboxes + heard->receiver * room;
-    for (size_t k = 0, left = size; k < heard->kept && left > 0; k++) {
-        uint32_t sender = (uint32_t)heard->last[k];
-        const swarm_message *frame = s->frames + sender * (room + 1);
-        for (size_t m = s->frame_size[sender]; m > 0 && left > 0;) inbox[--left] = frame[--m];
+    const size_t room = (size_t)s->p->inbox;
+    __builtin_prefetch(&s->team[heard->receiver].inbox_size, 1);
+    for (size_t m = 0; m < room && m < heard->offered; m += 2)
+        __builtin_prefetch(&s->inboxes[heard->receiver * room + m], 1);
+    for (size_t k = 0; k < heard->kept; k++) {
+        const swarm_message *frame = &s->frames[(uint32_t)heard->last[k] * (room + 1)];
+        __builtin_prefetch(frame);
+        __builtin_prefetch(frame + s->frame_size[(uint32_t)heard->last[k]] - 1);
     }
-    s->team[heard->receiver].inbox_size = (uint16_t)size;
-    return size;
 }
 
-/* Receivers go in the grid's order, so that one's senders are still in the cache for the next. */
+static void keep(swarm *s, swarm_worker *worker, const hearing *heard)
+{
+    uint32_t senders[MAX_INBOX];
+    for (size_t k = 0; k < heard->kept; k++) senders[k] = (uint32_t)heard->last[k];
+    fill_inbox(s, worker, heard->receiver, senders, heard->offered);
+}
+
+/* Receivers go in the grid's order, so that one's senders are still in the cache for the next. Each
+ * inbox is filled a turn late, when its messages have been fetched. */
 static void receive(swarm *s, swarm_worker *worker, size_t first, size_t end)
 {
     mbot_radio_links links = {0};
-    hearing heard;
+    hearing turns[2];
     for (size_t place = first; place < end; place++) {
-        heard.receiver = s->points.id[place];
-        heard.offered = heard.kept = 0;
-        hear(s, place, &links, &heard);
-        worker->tally.evicted += heard.offered - fill_inbox(s, &heard);
+        hearing *heard = &turns[place % 2];
+        heard->receiver = s->points.id[place];
+        heard->offered = heard->kept = 0;
+        hear(s, place, &links, heard);
+        fetch_ahead(s, heard);
+        if (place > first) keep(s, worker, &turns[(place - 1) % 2]);
     }
+    keep(s, worker, &turns[(end - 1) % 2]);
+}
+
+static void note_frame_sizes(swarm *s, __attribute__((unused)) swarm_worker *worker, size_t first,
+                             size_t end)
+{
+    for (size_t at = first; at < end; at++)
+        s->frame_size_in_grid[at] = s->frame_size[s->points.id[at]];
 }
 
 void swarm_deliver(swarm *s)
 {
+    static swarm_task *const kernels[MBOT_ISA_COUNT] = {
+        NULL,
+#ifdef __x86_64__
+        swarm_receive_avx2,
+        swarm_receive_avx512,
+#endif
+    };
+    swarm_task *kernel = kernels[s->context->isa];
+    if (kernel && s->agents <= SMALL_TEAM && s->p->inbox <= SMALL_INBOX && !s->context->log) {
+        swarm_share(s, kernel);
+        return;
+    }
     s->points = mbot_grid_fill(s->grid, s->x, s->y, 2 * s->p->comm_range);
-    for (size_t at = 0; at < s->agents; at++)
-        s->frame_size_in_grid[at] = s->frame_size[s->points.id[at]];
+    swarm_share(s, note_frame_sizes);
     swarm_share(s, receive);
 }

@@ -14,8 +14,8 @@
  * further hop adds HOP. */
 enum { HOP = BATCH_AGENTS, REQUEST = HOP, FIRST_HAND = 2 * HOP };
 
-/* A frame's top byte is its length in bits. */
-enum { FRAME_LENGTH_AT = 8 * BATCH_INBOX };
+/* With short inboxes, a frame's top byte is its length in bits. */
+enum { FRAME_LENGTH_AT = 8 * SHORT_INBOX };
 
 /* More steps than any run in a batch takes, with room to add two. */
 enum { FOREVER = 1 << 28 };
@@ -35,6 +35,17 @@ typedef struct {
 } lane_move;
 
 typedef struct {
+    lane_point centre;
+    mbot_vd radius[2];
+} lane_obstacle;
+
+/* Another agent, and the lanes in which it is known. */
+typedef struct {
+    const lane_point *at;
+    mbot_vl known[2];
+} lane_other;
+
+typedef struct {
     mbot_vi state, linked, answered; /* the last two are masks */
     mbot_vi may_ask_at, gives_up_at, calm_since;
     mbot_vi known[BATCH_TTL]; /* [a]: origins believed at an age of a + 1 or less, and itself */
@@ -48,21 +59,33 @@ typedef struct {
     lane_point gradient;
 } lane_agent;
 
+/* Up to BATCH_INBOX messages, by half. */
+typedef struct {
+    mbot_vl older[2], newer[2];
+} lane_messages;
+
+/* What stands in for an agent's inbox, relays and frame when inboxes are long. */
+typedef struct {
+    mbot_vi inbox[BATCH_INBOX / 4]; /* newest first */
+    lane_messages frame;
+} lane_mail;
+
 typedef struct {
     mbot_vi cooldown, reply_timeout, belief_timeout, delay, hold, steps, window_start;
     mbot_vi relay_below; /* messages whose byte is less have hops left */
     mbot_vi inbox_bits;
-    mbot_vi spacing_on, consensus_on; /* masks */
-    mbot_vl inbox_mask[2];
+    mbot_vi spacing_on, consensus_on, avoid_on; /* masks */
+    lane_messages inbox_mask;
     mbot_vd twice_target[2], twice_spacing[2], twice_consensus[2], spacing[2];
     mbot_vd gain[2], dt[2], tolerance[2], escape_squared[2], inverse_range_squared[2];
+    mbot_vd twice_avoid[2], avoid_radius[2], range_squared[2];
 } lane_parameters;
 
 typedef struct {
     mbot_vu in_state[STATES], unfinished, linked, sent, evicted, timeouts, all_waiting;
     mbot_vu partner_beliefs;
     mbot_vl partner_belief_age[2];
-    mbot_vd max_gradient[2];
+    mbot_vd max_gradient[2], min_gap[2];
 } lane_tally;
 
 typedef struct {
@@ -75,14 +98,20 @@ typedef struct {
     mbot_vl frames[2][BATCH_AGENTS + 1];
     mbot_vi frame_bits[BATCH_AGENTS];
 
-    int agents, ages, largest_inbox;
-    uint32_t tick;  /* steps of the batch, which index the rings */
-    uint32_t slots; /* of `positions`: a power of two above `ages` */
+    int agents, ages, largest_inbox, obstacle_count;
+    bool perfect;
+    bool moved, audible; /* since `fading` was found; whether it has any link in reach */
+    uint32_t move_slots; /* a power of two above every delay */
+    uint32_t tick;       /* steps of the batch, which index the rings */
+    uint32_t slots;      /* of `positions`: a power of two above `ages` */
     lane_agent *team;
+    lane_mail *mail;       /* NULL unless inboxes are long */
     lane_point *positions; /* [slot][agent] */
     lane_belief *beliefs;  /* [agent][origin] */
     mbot_vf *fading;       /* [greater id][lesser id], packed; NaN out of reach */
     lane_move *moves;      /* [slot][agent]; NULL until a run has a delay */
+    lane_obstacle *obstacles;
+    lane_other *others; /* scratch */
     swarm *runs[MBOT_LANES];
 } lanes;
 
@@ -92,7 +121,24 @@ MBOT_INLINE lane_point *positions_at(const lanes *b, int age)
     return b->positions + ((b->tick - (uint32_t)age) & (b->slots - 1)) * (size_t)b->agents;
 }
 
-/* The passes of a step, in order. */
+/* Adds the gradient of weight * (distance - rest)^2 in one half of the lanes. */
+MBOT_INLINE void add_pull(lane_point *gradient, int h, mbot_vl mask, mbot_vd dx, mbot_vd dy,
+                          mbot_vd distance, mbot_vd twice_weight, mbot_vd rest)
+{
+    mbot_vd pull = twice_weight * (distance - rest) / distance;
+    mbot_vl applies = mask & (mbot_vl)(distance > TOUCHING);
+    gradient->x[h] += mbot_keep(applies, pull * dx);
+    gradient->y[h] += mbot_keep(applies, pull * dy);
+}
+
+/* Adds the avoidance of the first `count` of `others`, and of the obstacles. */
+void MBOT_KERNEL(swarm_lanes_avoid)(lanes *b, int self, int count);
+void MBOT_KERNEL(swarm_lanes_track_gaps)(lanes *b);
+
+/* The whole step with perfect knowledge, but for the gaps. */
+void MBOT_KERNEL(swarm_lanes_step_perfectly)(lanes *b);
+
+/* The passes of a step by radio, in order. */
 void MBOT_KERNEL(swarm_lanes_read)(lanes *b);
 void MBOT_KERNEL(swarm_lanes_drive)(lanes *b);
 void MBOT_KERNEL(swarm_lanes_speak)(lanes *b);

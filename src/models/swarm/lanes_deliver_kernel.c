@@ -47,12 +47,17 @@ MBOT_INLINE mbot_vi hear(const lanes *b, int receiver, int sender, mbot_vu draw,
     return b->frame_bits[sender] & heard;
 }
 
+MBOT_INLINE void count_evicted(lanes *b, mbot_vi offered_bits)
+{
+    b->tally.evicted += (mbot_vu)mbot_max(offered_bits - b->p.inbox_bits, mbot_all(0)) / 8;
+}
+
 MBOT_INLINE void close_inbox(lanes *b, int receiver, const mbot_vl inbox[2], mbot_vi offered_bits)
 {
-    mbot_vl even = inbox[0] & b->p.inbox_mask[0], odd = inbox[1] & b->p.inbox_mask[1];
+    mbot_vl even = inbox[0] & b->p.inbox_mask.newer[0], odd = inbox[1] & b->p.inbox_mask.newer[1];
     b->team[receiver].inbox_newer = mbot_join(even, odd) & 0xFFFFFF;
     b->team[receiver].inbox_older = mbot_join(even >> 24, odd >> 24);
-    b->tally.evicted += (mbot_vu)mbot_max(offered_bits - b->p.inbox_bits, mbot_all(0)) / 8;
+    count_evicted(b, offered_bits);
 }
 
 /* Each frame goes straight to its place, above all those that arrive later. */
@@ -83,7 +88,7 @@ MBOT_INLINE void receive_few(lanes *b, int receiver, const mbot_vu *draws, int s
 /* Only the last `room` frames can reach the inbox, and a chain of min and max finds them. */
 MBOT_INLINE void receive_many(lanes *b, int receiver, const mbot_vu *draws, int room)
 {
-    mbot_vi last[BATCH_INBOX], offered = {0}; /* latest first */
+    mbot_vi last[SHORT_INBOX], offered = {0}; /* latest first */
     for (int k = 0; k < room; k++) last[k] = mbot_all(0);
     for (int i = 0; i < b->agents - 1; i++) {
         mbot_vi arrival;
@@ -107,6 +112,41 @@ MBOT_INLINE void receive_many(lanes *b, int receiver, const mbot_vu *draws, int 
     close_inbox(b, receiver, inbox, offered);
 }
 
+/* A count below zero wraps round to a huge one, and so shifts everything out. */
+MBOT_INLINE void place_frame(lane_messages *inbox, const lane_messages *frame, mbot_vi bits_below)
+{
+    for (int h = 0; h < 2; h++) {
+        mbot_vl by = mbot_half(bits_below, h), newer = frame->newer[h];
+        inbox->newer[h] |= mbot_shift_left(newer, by);
+        inbox->older[h] |= mbot_shift_left(frame->older[h], by) | mbot_shift_left(newer, by - 64) |
+                           mbot_shift_right(newer, 64 - by);
+    }
+}
+
+/* As receive_few, for a long inbox and any number of senders. */
+static void receive_long(lanes *b, int receiver, const mbot_vu *draws)
+{
+    const int senders = b->agents - 1;
+    mbot_vi arrival[BATCH_AGENTS], bits[BATCH_AGENTS], offered = {0};
+    for (int i = 0; i < senders; i++)
+        offered += bits[i] = hear(b, receiver, sender_at(i, receiver), draws[i], &arrival[i]);
+    lane_messages inbox = {0};
+    for (int i = 0; i < senders; i++) {
+        mbot_vi later = (bits[i] == 0) & 8 * BATCH_INBOX;
+#pragma GCC unroll 4
+        for (int j = 0; j < senders; j++) later += bits[j] & (arrival[j] > arrival[i]);
+        place_frame(&inbox, &b->mail[sender_at(i, receiver)].frame, later);
+    }
+    for (int h = 0; h < 2; h++)
+        inbox.newer[h] &= b->p.inbox_mask.newer[h], inbox.older[h] &= b->p.inbox_mask.older[h];
+    mbot_vi *words = b->mail[receiver].inbox;
+    words[0] = mbot_join(inbox.newer[0], inbox.newer[1]);
+    words[1] = mbot_join(inbox.newer[0] >> 32, inbox.newer[1] >> 32);
+    words[2] = mbot_join(inbox.older[0], inbox.older[1]);
+    words[3] = mbot_join(inbox.older[0] >> 32, inbox.older[1] >> 32);
+    count_evicted(b, offered);
+}
+
 /* Sizes are constants in each call, so that its loops unroll and its vectors stay in registers. */
 MBOT_INLINE void receive(lanes *b, int receiver, const mbot_vu *draws)
 {
@@ -122,22 +162,27 @@ MBOT_INLINE void receive(lanes *b, int receiver, const mbot_vu *draws)
         if (b->largest_inbox <= 5)
             receive_many(b, receiver, draws, 5);
         else
-            receive_many(b, receiver, draws, BATCH_INBOX);
+            receive_many(b, receiver, draws, SHORT_INBOX);
     }
 }
 
 void MBOT_KERNEL(swarm_lanes_deliver)(lanes *b)
 {
-    const bool audible = find_fading(b);
+    if (b->moved) b->audible = find_fading(b);
+    b->moved = false;
     for (int receiver = 0; receiver < b->agents; receiver++) {
-        if (!audible) {
+        if (!b->audible) {
             b->team[receiver].inbox_older = b->team[receiver].inbox_newer = mbot_all(0);
+            if (b->mail) memset(b->mail[receiver].inbox, 0, sizeof b->mail->inbox);
             continue;
         }
         mbot_vu draws[BATCH_AGENTS];
         for (int block = 0; 4 * block < b->agents - 1; block++)
             mbot_random_lanes(&b->seeds, DRAW_RADIO, (uint32_t)receiver, b->step, (uint32_t)block,
                               &draws[4 * block]);
-        receive(b, receiver, draws);
+        if (b->mail)
+            receive_long(b, receiver, draws);
+        else
+            receive(b, receiver, draws);
     }
 }

@@ -18,11 +18,12 @@ static void load_parameters(lane_parameters *to, int lane, const swarm *run)
 {
     const swarm_parameters *p = run->p;
     load_timing(to, lane, &run->timing);
-    to->relay_below[lane] = p->ttl > 1 ? FIRST_HAND + ((int32_t)p->ttl - 1) * HOP : 0;
-    to->inbox_bits[lane] = 8 * (int32_t)p->inbox;
     to->spacing_on[lane] = -spacing_is_on(&run->scene);
     to->consensus_on[lane] = -(p->w_consensus != 0);
-    MBOT_LANE(to->inbox_mask, lane) = (UINT64_C(1) << 8 * p->inbox) - 1;
+    to->avoid_on[lane] = -(p->w_avoid != 0);
+    MBOT_LANE(to->twice_avoid, lane) = 2 * p->w_avoid;
+    MBOT_LANE(to->avoid_radius, lane) = p->avoid_radius;
+    MBOT_LANE(to->range_squared, lane) = p->comm_range * p->comm_range;
     MBOT_LANE(to->twice_target, lane) = 2 * p->w_target;
     MBOT_LANE(to->twice_spacing, lane) = 2 * p->w_spacing;
     MBOT_LANE(to->twice_consensus, lane) = 2 * p->w_consensus;
@@ -44,12 +45,35 @@ static void load_agent(lanes *b, int lane, const swarm *run, int i)
     MBOT_LANE(agent->goal.y, lane) = run->scene.goal_y[i];
     MBOT_LANE(agent->max_speed, lane) = run->team[i].max_speed;
     MBOT_LANE(agent->path, lane) = 0;
-    agent->state[lane] = IDLE;
+    agent->state[lane] = run->state[i];
     agent->linked[lane] = agent->answered[lane] = 0;
     agent->may_ask_at[lane] = bounded(run->team[i].asked + run->timing.cooldown);
     agent->calm_since[lane] = NOT_CALM;
-    for (int age = 0; age < b->ages; age++) agent->known[age][lane] = (int32_t)(1U << i);
-    for (int j = 0; j < b->agents; j++) b->beliefs[i * b->agents + j].sent[lane] = -2 * FOREVER;
+}
+
+static void load_radio(lanes *b, int lane, const swarm *run)
+{
+    const int32_t ttl = (int32_t)useful_ttl(run->p, run->agents), inbox = (int32_t)run->p->inbox;
+    b->p.relay_below[lane] = ttl > 1 ? FIRST_HAND + (ttl - 1) * HOP : 0;
+    b->p.inbox_bits[lane] = 8 * inbox;
+    const unsigned __int128 mask = ~(unsigned __int128)0 >> 8 * (BATCH_INBOX - inbox);
+    MBOT_LANE(b->p.inbox_mask.newer, lane) = (uint64_t)mask;
+    MBOT_LANE(b->p.inbox_mask.older, lane) = (uint64_t)(mask >> 64);
+    if (inbox > b->largest_inbox) b->largest_inbox = inbox;
+    mbot_seed_lane(&b->seeds, lane, run->context->seed);
+    for (int i = 0; i < b->agents; i++) {
+        for (int age = 0; age < b->ages; age++) b->team[i].known[age][lane] = (int32_t)(1U << i);
+        for (int j = 0; j < b->agents; j++) b->beliefs[i * b->agents + j].sent[lane] = -2 * FOREVER;
+    }
+}
+
+static void load_obstacles(lanes *b, int lane, const mbot_swarm_scene *scene)
+{
+    for (int k = 0; k < b->obstacle_count; k++) {
+        MBOT_LANE(b->obstacles[k].centre.x, lane) = scene->obstacle_x[k];
+        MBOT_LANE(b->obstacles[k].centre.y, lane) = scene->obstacle_y[k];
+        MBOT_LANE(b->obstacles[k].radius, lane) = scene->obstacle_radius[k];
+    }
 }
 
 static void clear_tally(lane_tally *tally, int lane)
@@ -66,10 +90,12 @@ static void load(lanes *b, int lane, swarm *run)
     b->runs[lane] = run;
     b->live[lane] = -1;
     b->step[lane] = 0;
-    if (run->p->inbox > b->largest_inbox) b->largest_inbox = (int)run->p->inbox;
+    b->moved = true;
     load_parameters(&b->p, lane, run);
     clear_tally(&b->tally, lane);
-    mbot_seed_lane(&b->seeds, lane, run->context->seed);
+    MBOT_LANE(b->tally.min_gap, lane) = run->tally.min_gap;
+    if (!b->perfect) load_radio(b, lane, run);
+    load_obstacles(b, lane, &run->scene);
     for (int i = 0; i < b->agents; i++) load_agent(b, lane, run, i);
     if (run->timing.window_start == 0) swarm_open_window(run);
 }
@@ -86,6 +112,7 @@ static void store_tally(const lane_tally *from, int lane, swarm *run)
     to->partner_beliefs = from->partner_beliefs[lane];
     to->partner_belief_age = MBOT_LANE(from->partner_belief_age, lane);
     to->max_gradient = MBOT_LANE(from->max_gradient, lane);
+    if (tracks_gaps(run->p, run->files)) to->min_gap = MBOT_LANE(from->min_gap, lane);
     run->all_waiting_steps = from->all_waiting[lane];
 }
 
@@ -108,17 +135,19 @@ static void store(const lanes *b, int lane, swarm *run)
 static void vacate(lanes *b, int lane)
 {
     b->runs[lane] = NULL;
-    b->live[lane] = b->p.consensus_on[lane] = 0;
+    b->live[lane] = b->p.consensus_on[lane] = b->p.avoid_on[lane] = 0;
     for (lane_agent *agent = b->team; agent < b->team + b->agents; agent++) {
         agent->state[lane] = TASK_COMPLETED;
         agent->inbox_older[lane] = agent->inbox_newer[lane] = 0;
     }
+    for (int i = 0; b->mail && i < b->agents; i++)
+        for (int word = 0; word < BATCH_INBOX / 4; word++) b->mail[i].inbox[word][lane] = 0;
 }
 
 static bool make_room_for_delay(lanes *b, mbot_arena *arena, const swarm *run)
 {
     if (run->timing.delay == 0 || b->moves) return true;
-    b->moves = mbot_arena_take(arena, BATCH_DELAY * run->agents, sizeof *b->moves);
+    b->moves = mbot_arena_take(arena, b->move_slots * run->agents, sizeof *b->moves);
     return b->moves;
 }
 
@@ -141,15 +170,24 @@ static void refill(lanes *b, mbot_feed *feed)
     }
 }
 
+static void step_by_radio(lanes *b)
+{
+    MBOT_KERNEL(swarm_lanes_read)(b);
+    MBOT_KERNEL(swarm_lanes_drive)(b);
+    MBOT_KERNEL(swarm_lanes_speak)(b);
+    MBOT_KERNEL(swarm_lanes_deliver)(b);
+}
+
 /* Steps until some runs end or open their windows, and returns their lanes. */
 static mbot_vi advance(lanes *b)
 {
     mbot_vi due;
     do {
-        MBOT_KERNEL(swarm_lanes_read)(b);
-        MBOT_KERNEL(swarm_lanes_drive)(b);
-        MBOT_KERNEL(swarm_lanes_speak)(b);
-        MBOT_KERNEL(swarm_lanes_deliver)(b);
+        if (b->perfect)
+            MBOT_KERNEL(swarm_lanes_step_perfectly)(b);
+        else
+            step_by_radio(b);
+        if (b->obstacle_count || mbot_any(b->p.avoid_on)) MBOT_KERNEL(swarm_lanes_track_gaps)(b);
         b->tick++;
         b->step -= b->live;
         due = b->live & (b->escaped | b->all_completed | (b->step == b->p.steps) |
@@ -177,12 +215,20 @@ static lanes *new_lanes(mbot_arena *arena, const swarm *first)
     if (!b) return NULL;
     size_t n = first->agents;
     b->agents = (int)n;
-    b->ages = first->p->ttl > SHORT_TTL ? BATCH_TTL : SHORT_TTL;
-    b->slots = b->ages == SHORT_TTL ? 4 : 8;
+    b->obstacle_count = (int)first->scene.obstacles;
+    b->perfect = first->p->knowledge == KNOWLEDGE_PERFECT;
+    b->ages = useful_ttl(first->p, n) > SHORT_TTL ? BATCH_TTL : SHORT_TTL;
+    b->slots = b->perfect ? 2 : b->ages == SHORT_TTL ? 4 : 8;
+    b->move_slots = 1U << delay_bits(first->timing.delay);
     b->team = mbot_arena_take(arena, n, sizeof *b->team);
     b->positions = mbot_arena_take(arena, b->slots * n, sizeof *b->positions);
-    b->beliefs = mbot_arena_take(arena, n * n, sizeof *b->beliefs);
-    b->fading = mbot_arena_take(arena, n * (n - 1) / 2, sizeof *b->fading);
+    b->obstacles = mbot_arena_take(arena, first->scene.obstacles, sizeof *b->obstacles);
+    b->others = mbot_arena_take(arena, n, sizeof *b->others);
+    if (!b->perfect) {
+        b->beliefs = mbot_arena_take(arena, n * n, sizeof *b->beliefs);
+        b->fading = mbot_arena_take(arena, n * (n - 1) / 2, sizeof *b->fading);
+        if (first->p->inbox > SHORT_INBOX) b->mail = mbot_arena_take(arena, n, sizeof *b->mail);
+    }
     if (mbot_arena_failed(arena)) return NULL;
     for (int lane = 0; lane < MBOT_LANES; lane++) vacate(b, lane);
     return b;

@@ -34,11 +34,25 @@ MBOT_INLINE void read_message(reading *r, queue *relays, mbot_vi message, mbot_v
     enqueue(relays, ~(news == 0) & (message < relay_below), relayed);
 }
 
+MBOT_INLINE void start_reading(reading *r, const lane_agent *agent, int self, int ages)
+{
+    r->known[0] = mbot_all((int32_t)(1U << self));
+    for (int a = 1; a < ages; a++) r->known[a] = agent->known[a - 1];
+    r->news = r->owes_reply = mbot_all(0);
+}
+
+MBOT_INLINE void finish_reading(const reading *r, lane_agent *agent, int ages)
+{
+    for (int a = 0; a < ages; a++) agent->known[a] = r->known[a];
+    agent->answered |= r->news != 0;
+    agent->owes_reply = r->owes_reply;
+}
+
 MBOT_INLINE void read_inbox(const lanes *b, lane_agent *agent, int self, int ages)
 {
-    reading r = {.known = {mbot_all((int32_t)(1U << self))}};
+    reading r;
     queue older = {0}, newer = {0};
-    for (int a = 1; a < ages; a++) r.known[a] = agent->known[a - 1];
+    start_reading(&r, agent, self, ages);
     if (mbot_any(agent->inbox_newer)) {
         for (int m = b->largest_inbox - 4; m >= 0; m--)
             read_message(&r, &older, agent->inbox_older >> 8 * m & 0xFF, b->p.relay_below, ages);
@@ -46,11 +60,38 @@ MBOT_INLINE void read_inbox(const lanes *b, lane_agent *agent, int self, int age
         for (int m = 2; m >= 0; m--)
             read_message(&r, &newer, agent->inbox_newer >> 8 * m & 0xFF, b->p.relay_below, ages);
     }
-    for (int a = 0; a < ages; a++) agent->known[a] = r.known[a];
-    agent->answered |= r.news != 0;
-    agent->owes_reply = r.owes_reply;
+    finish_reading(&r, agent, ages);
     agent->relays_older = older.messages, agent->older_bits = older.bits;
     agent->relays_newer = newer.messages, agent->newer_bits = newer.bits;
+}
+
+/* The first of 17 messages falls out: no inbox could keep it. */
+MBOT_INLINE void append(lane_messages *to, const queue *more)
+{
+    for (int h = 0; h < 2; h++) {
+        mbot_vl bits = mbot_half(more->bits, h);
+        to->older[h] = to->older[h] << bits | mbot_shift_right(to->newer[h], 64 - bits);
+        to->newer[h] = to->newer[h] << bits | mbot_half(more->messages, h);
+    }
+}
+
+/* The relays go straight into the frame. */
+MBOT_INLINE void read_long_inbox(lanes *b, int self, int ages)
+{
+    lane_mail *mail = &b->mail[self];
+    reading r;
+    start_reading(&r, &b->team[self], self, ages);
+    for (int h = 0; h < 2; h++) mail->frame.older[h] = mail->frame.newer[h] = (mbot_vl){0};
+    b->frame_bits[self] = mbot_all(0);
+    for (int word = (b->largest_inbox - 1) / 4; word >= 0; word--) {
+        queue relays = {0};
+        if (!mbot_any(mail->inbox[word])) continue;
+        for (int m = 3; m >= 0; m--)
+            read_message(&r, &relays, mail->inbox[word] >> 8 * m & 0xFF, b->p.relay_below, ages);
+        append(&mail->frame, &relays);
+        b->frame_bits[self] += relays.bits;
+    }
+    finish_reading(&r, &b->team[self], ages);
 }
 
 MBOT_INLINE void change_state(lanes *b, lane_agent *agent)
@@ -78,7 +119,11 @@ _Static_assert(IDLE == 0 && MOVING == 1 && WAITING_FOR_REPLY == COMMUNICATING + 
 void MBOT_KERNEL(swarm_lanes_read)(lanes *b)
 {
     for (int i = 0; i < b->agents; i++) {
-        if (b->ages == SHORT_TTL)
+        if (b->mail && b->ages == SHORT_TTL)
+            read_long_inbox(b, i, SHORT_TTL);
+        else if (b->mail)
+            read_long_inbox(b, i, BATCH_TTL);
+        else if (b->ages == SHORT_TTL)
             read_inbox(b, &b->team[i], i, SHORT_TTL);
         else
             read_inbox(b, &b->team[i], i, BATCH_TTL);
@@ -95,6 +140,10 @@ MBOT_INLINE mbot_vi build_frame(lanes *b, lane_agent *agent, int self)
     agent->answered &= ~asks;
     queue newer = {agent->relays_newer, agent->newer_bits};
     enqueue(&newer, asks | agent->owes_reply, FIRST_HAND + self - (asks & (FIRST_HAND - REQUEST)));
+    if (b->mail) {
+        append(&b->mail[self].frame, &newer);
+        return b->frame_bits[self] += newer.bits;
+    }
     mbot_vi bits = agent->older_bits + newer.bits;
     for (int h = 0; h < 2; h++) {
         mbot_vl messages = mbot_half(agent->relays_older, h) << mbot_half(newer.bits, h) |

@@ -107,7 +107,9 @@ typedef struct {
     uint16_t *frame_size, *frame_size_in_grid;
     swarm_belief *beliefs;
     uint32_t *belief_origins; /* NULL if every origin has a place of its own */
+    uint64_t *belief_ranks;   /* likewise */
     size_t belief_places;
+    int place_bits;        /* enough for any of those */
     swarm_move *pending;   /* a ring of the moves decided and not yet made */
     double *old_x, *old_y; /* as the step began, for perfect knowledge */
     mbot_grid *grid;

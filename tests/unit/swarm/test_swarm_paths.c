@@ -33,7 +33,10 @@ static axis shared_axes[] = {
 
 static axis batch_axes[] = {
     {"ttl", "1", "2", "3", "4", "6", "0"},
-    {"inbox", "1", "3", "4", "5", "7", "6"},
+    {"inbox", "1", "4", "7", "9", "16", "6"},
+    {"w_avoid", "0", "0", "0", "1", "5", "1e308"},
+    {"avoid_radius", "0", "0.5", "1", "1", "3", "1e300"},
+    {"knowledge", "radio", "radio", "radio", "radio", "perfect", "perfect"},
 };
 
 static axis other_axes[] = {
@@ -91,6 +94,9 @@ TEST(batches_of_mixed_points_match_the_plain_step)
         if (i % 41 == 0)
             attach(&jobs[i], "team",
                    "x,y,goal_x,goal_y,max_speed\n-0,0,1,1,0.2\n0,0,2,0,\n3,1,-0,2,inf\n");
+        if (i % 7 == 0)
+            attach(&jobs[i], "obstacles",
+                   i % 2 ? "x,y,radius\n3,0.2,1\n-2,-2,0.5\n" : "x,y,radius\n0,0,0\n1,4,2\n");
         expected[i] = run_alone(&jobs[i], 1);
         outcomes_seen |= 1U << expected[i].outcome;
     }
@@ -106,17 +112,33 @@ TEST(batches_of_mixed_points_match_the_plain_step)
 
 TEST(points_at_the_edge_of_a_batch_match_the_plain_step)
 {
-    static const char *const edges[] = {"agents=2",
-                                        "agents=33",
-                                        "memory=4",
-                                        "memory=3",
-                                        "inbox=8",
-                                        "ttl=7",
-                                        "decision_delay=12.7",
-                                        "decision_delay=12.8",
-                                        "agents=20 inbox=7 ttl=6 comm_range=99 comm_cooldown=0.1",
-                                        "agents=20",
-                                        "duration=1e12"};
+    static const char *const edges[] = {
+        "agents=2",
+        "agents=33",
+        "memory=4",
+        "memory=3",
+        "inbox=8",
+        "agents=32 inbox=16 ttl=6 comm_range=99 comm_cooldown=0.1 duration=5",
+        "inbox=17",
+        "ttl=7",
+        "agents=3 ttl=99",
+        "agents=6 ttl=99 comm_range=4 start_radius=3 inbox=7",
+        "agents=7 ttl=7",
+        "agents=256 duration=2",
+        "agents=257 duration=2",
+        "agents=70 inbox=64 comm_range=99 duration=2",
+        "agents=70 inbox=65 comm_range=99 duration=2",
+        "knowledge=perfect agents=1 w_consensus=1",
+        "knowledge=perfect agents=2 w_consensus=1 w_avoid=1",
+        "knowledge=perfect agents=256 w_consensus=0.01 w_avoid=1 inbox=99 ttl=99 duration=2",
+        "knowledge=perfect agents=257 duration=2",
+        "decision_delay=25.6",
+        "decision_delay=1e300",
+        "decision_delay=12.7",
+        "decision_delay=12.8",
+        "agents=20 inbox=7 ttl=6 comm_range=99 comm_cooldown=0.1",
+        "agents=20",
+        "duration=1e12"};
     for (size_t i = 0; i < COUNT_OF(edges); i++) {
         job edge = job_of(i, "duration=30 %s", edges[i]);
         use_isa(MBOT_ISA_SCALAR);
