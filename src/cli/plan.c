@@ -59,7 +59,7 @@ static bool report(plan *experiment, const sweep_options *options, mbot_error *e
     notebook advice = {{take_note}};
     survey state = {0};
     estimate cost;
-    bool ok = plan_check(experiment, MOST_CHECKED, &advice.adviser, &(size_t){0}, error) &&
+    bool ok = plan_check(experiment, MOST_CHECKED, &advice.adviser, error) &&
               survey_read(&state, experiment, options, error) &&
               estimate_plan(experiment, &state.contents, &cost, error);
     if (ok) {

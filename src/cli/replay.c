@@ -80,7 +80,7 @@ static bool replay_one(const session *self, const cell *row, mbot_error *error)
     mbot_simulator *simulator = self->again.simulator;
     mbot_value point[MBOT_MAX_PARAMETERS];
     if (!check_replayable(self, row, point, error)) return false;
-    bool large = threads_share_agents(PARALLEL_AUTO, mbot_point_team_size(simulator, point));
+    bool large = mbot_point_team_size(simulator, point) >= threads_wide_from(PARALLEL_AUTO);
     mbot_run *run = mbot_run_new(simulator, large ? (int)self->threads : 1);
     uint64_t seed = row_id(row).seed;
     bool ok = (argument(self->given, "--trace") ? run_traced(self, run, point, seed, error)

@@ -8,7 +8,7 @@
 typedef struct {
     const plan *plan;
     mbot_adviser *adviser;
-    size_t largest_team;
+
     uint64_t checked, row;
     LIST(const axis *) axes; /* crossed and sampled alike */
     mbot_value values[MBOT_MAX_PARAMETERS];
@@ -96,8 +96,6 @@ static bool check_values(checker *self)
     self->checked++;
     if (!mbot_point_check(simulator, self->values, self->error)) return blame_point(self);
     if (self->adviser) mbot_point_advise(simulator, self->values, self->adviser);
-    size_t team = mbot_point_team_size(simulator, self->values);
-    self->largest_team = GREATER(self->largest_team, team);
     return true;
 }
 
@@ -177,12 +175,10 @@ static bool check_all(checker *self)
     return true;
 }
 
-bool plan_check(plan *self, uint64_t limit, mbot_adviser *adviser, size_t *largest_team,
-                mbot_error *error)
+bool plan_check(plan *self, uint64_t limit, mbot_adviser *adviser, mbot_error *error)
 {
     checker state = {.plan = self, .adviser = adviser, .error = error};
     bool ok = self->facts.points <= limit ? check_all(&state) : check_some(&state, limit);
     free(state.axes.at);
-    if (largest_team) *largest_team = state.largest_team;
     return ok;
 }

@@ -67,9 +67,8 @@ void plan_free(plan *self);
 const plan_facts *plan_describe(const plan *self);
 
 /* Has the model check every point or, if there are more than `limit`, about that many of them,
- * the extremes included. Also finds the largest team among them. `adviser` may be NULL. */
-bool plan_check(plan *self, uint64_t limit, mbot_adviser *adviser, size_t *largest_team,
-                mbot_error *error);
+ * the extremes included. `adviser` may be NULL. */
+bool plan_check(plan *self, uint64_t limit, mbot_adviser *adviser, mbot_error *error);
 
 /* Consecutive seeds, both ends included. */
 typedef struct {

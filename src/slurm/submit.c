@@ -45,7 +45,7 @@ static bool check_sweep(submission *self, mbot_error *error)
 {
     const sweep_options *options = self->request->sweep;
     survey state = {0};
-    bool ok = plan_check(self->experiment, UINT64_MAX, NULL, &(size_t){0}, error) &&
+    bool ok = plan_check(self->experiment, UINT64_MAX, NULL, error) &&
               survey_read(&state, self->experiment, options, error);
     if (ok) survey_count(&state, self->experiment, options->chosen);
     self->left = state.counts.left;
@@ -188,7 +188,7 @@ static bool proceed(submission *self, mbot_error *error)
         printf("Nothing to submit: %s holds every run already\n", output);
         return !self->failed || mbot_fail(error,
                                           "%" PRIu64 " of them ended in error; `mbot status` says "
-                                                     "why, and --retry-errors tries again",
+                                          "why, and --retry-errors tries again",
                                           self->failed);
     }
     char *folder = mbot_folder_of(output), *absolute = realpath(folder, NULL);

@@ -26,14 +26,14 @@ void board_wind_clock(board *self)
     self->clock_limit = shown + CLOCK_RESERVE;
 }
 
-slot *board_take(board *self, const uint64_t *key)
+slot *board_take(board *self, const bool *wide, const uint64_t *key)
 {
     uint64_t head = self->queue_head;
     slot *job;
     do {
         if (head == self->queue_tail) return NULL;
         job = board_slot(self, self->queue[head % MOST_SLOTS]);
-        if (key && job->key != *key) return NULL;
+        if ((wide && job->wide != *wide) || (key && job->key != *key)) return NULL;
     } while (!atomic_compare_exchange_weak(&self->queue_head, &head, head + 1));
     if (head == self->refill_mark) board_wake(&self->attention, 1);
     return job;

@@ -21,6 +21,7 @@ typedef struct {
     atomic_bool overdue;  /* it has outlasted run_timeout */
     bool suspect;         /* it was running when a worker died, so it runs with no other */
     bool unbatched;       /* a time-out cut it short; given back, it would join a batch again */
+    atomic_bool wide;     /* all the threads share its agents */
     _Atomic uint64_t key; /* the model's batch key; 0 to step it alone */
     double since;         /* when it was queued, then when it started */
     double share_done;    /* of its longest duration, if it was interrupted */
@@ -33,7 +34,7 @@ typedef struct {
     double timeout;
     size_t slot_count, slot_bytes;
     _Atomic size_t slots_touched; /* the rest have never been used */
-    int run_threads, agent_threads;
+    int threads;
 
     _Atomic double clock_lag, clock_limit; /* see board_now */
 
@@ -41,6 +42,8 @@ typedef struct {
     atomic_int crashed_thread; /* -1 if unknown */
     atomic_bool hungry;        /* a thread has asked for a run in vain */
     atomic_int idle_threads;
+    atomic_bool
+        changing_width; /* the threads are to stop taking runs, as the next is unlike theirs */
     _Atomic uint64_t refill_mark; /* whoever takes this entry of the queue asks for attention */
 
     _Alignas(64) _Atomic uint64_t queue_head;
@@ -71,8 +74,8 @@ static inline char *board_message(const board *self, slot *job)
 double board_now(const board *self);
 void board_wind_clock(board *self);
 
-/* Takes the first of the queue, unless `key` is given and its own is another. */
-slot *board_take(board *self, const uint64_t *key);
+/* Takes the first of the queue, unless it differs from a width or a key that is given. */
+slot *board_take(board *self, const bool *wide, const uint64_t *key);
 
 /* Makes the slot's row an `error`. */
 void board_fail(board *self, slot *job, const char *message);

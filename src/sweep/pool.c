@@ -12,6 +12,7 @@ static const double GRACE = 1;
 enum { USUAL_SLOTS = 4096, USUAL_BYTES = 16 << 20, MOST_BLAMELESS_DEATHS = 5 };
 
 typedef struct {
+    bool wide;
     uint64_t key;
     size_t order;
 } keyed_job;
@@ -22,7 +23,8 @@ struct pool {
     keeper keeper;
     LIST(uint32_t) free_slots;
     LIST(keyed_job) adding;
-    size_t held;
+    size_t held, wide_from;
+    bool last_was_wide;
     uint64_t done_head;
     double next_patrol;
     int blameless_deaths;
@@ -48,12 +50,12 @@ pool *pool_open(const plan_facts *facts, int most_threads, double timeout, mbot_
     shared->timeout = timeout;
     shared->slot_count = slot_count;
     shared->slot_bytes = slot_bytes;
-    shared->run_threads = shared->agent_threads = 1;
+    shared->threads = 1;
     sem_init(&shared->attention, true, 0);
     sem_init(&shared->work_ready, true, 0);
 
     pool *self = mbot_allocate(1, sizeof *self);
-    *self = (pool){.shared = shared, .mapped_bytes = bytes};
+    *self = (pool){.shared = shared, .mapped_bytes = bytes, .wide_from = SIZE_MAX};
     if (keeper_open(&self->keeper, shared, error)) return self;
     pool_close(self);
     return NULL;
@@ -67,10 +69,10 @@ void pool_close(pool *self)
     free(self->free_slots.at), free(self->adding.at), free(self);
 }
 
-void pool_set_threads(pool *self, int run_threads, int agent_threads)
+void pool_set_threads(pool *self, int threads, size_t wide_from)
 {
-    self->shared->run_threads = run_threads;
-    self->shared->agent_threads = agent_threads;
+    self->shared->threads = threads;
+    self->wide_from = threads > 1 ? wide_from : SIZE_MAX;
 }
 
 void pool_project_costs(pool *self) { self->projects_costs = true; }
@@ -88,7 +90,7 @@ pool_load pool_measure(const pool *self)
         load.longest_wait =
             board_now(shared) - board_slot(shared, shared->queue[head % MOST_SLOTS])->since;
     else if (!self->held)
-        load.starving = (size_t)shared->run_threads;
+        load.starving = self->last_was_wide ? 1 : (size_t)shared->threads;
     else
         load.starving = GREATER((size_t)shared->idle_threads, (size_t)shared->hungry);
     return load;
@@ -97,26 +99,38 @@ pool_load pool_measure(const pool *self)
 static int compare_keys(const void *a, const void *b)
 {
     const keyed_job *first = a, *second = b;
+    if (first->wide != second->wide) return first->wide ? 1 : -1;
     if (first->key != second->key) return first->key < second->key ? -1 : 1;
     return first->order < second->order ? -1 : 1;
 }
 
-/* Brings together the jobs that can share a batch. */
+static keyed_job classify(const pool *self, const cell *job)
+{
+    const plan_facts *facts = self->shared->facts;
+    const mbot_value *point = (const mbot_value *)&job[IDENTITY_COLUMNS];
+    if (self->wide_from < SIZE_MAX &&
+        mbot_point_team_size(facts->simulator, point) >= self->wide_from)
+        return (keyed_job){.wide = true};
+    return (keyed_job){.key =
+                           facts->series_count ? 0 : mbot_point_batch_key(facts->simulator, point)};
+}
+
+/* Brings together the jobs that can share a batch, and those that need every thread. */
 static void sort_by_key(pool *self, const cell *jobs, size_t count)
 {
-    const board *shared = self->shared;
-    bool batched = !shared->facts->series_count && shared->agent_threads == 1, mixed = false;
-    uint64_t key = 0;
+    size_t cells = self->shared->shape.job_cells;
+    keyed_job entry = {0};
+    bool mixed = false;
     self->adding.count = 0;
     for (size_t i = 0; i < count; i++) {
-        const cell *job = jobs + i * shared->shape.job_cells;
-        if (batched && (i == 0 || row_id(job).hash != row_id(job - shared->shape.job_cells).hash))
-            key = mbot_point_batch_key(shared->facts->simulator,
-                                       (const mbot_value *)&job[IDENTITY_COLUMNS]);
-        LIST_PUSH(&self->adding, (keyed_job){key, i});
-        mixed |= key != self->adding.at[0].key;
+        const cell *job = jobs + i * cells;
+        if (i == 0 || row_id(job).hash != row_id(job - cells).hash) entry = classify(self, job);
+        entry.order = i;
+        LIST_PUSH(&self->adding, entry);
+        mixed |= entry.key != self->adding.at[0].key || entry.wide != self->adding.at[0].wide;
     }
     if (mixed) qsort(self->adding.at, count, sizeof(keyed_job), compare_keys);
+    self->last_was_wide = entry.wide;
 }
 
 void pool_add(pool *self, const cell *jobs, size_t count)
@@ -137,6 +151,7 @@ void pool_add(pool *self, const cell *jobs, size_t count)
         job->share_done = 0;
         job->suspect = job->unbatched = false;
         atomic_store_explicit(&job->overdue, false, memory_order_relaxed);
+        atomic_store_explicit(&job->wide, self->adding.at[i].wide, memory_order_relaxed);
         atomic_store_explicit(&job->key, self->adding.at[i].key, memory_order_relaxed);
         atomic_store_explicit(&job->state, SLOT_QUEUED, memory_order_release);
         atomic_store_explicit(&shared->queue[tail++ % MOST_SLOTS], index, memory_order_relaxed);
@@ -145,7 +160,7 @@ void pool_add(pool *self, const cell *jobs, size_t count)
     shared->refill_mark = tail - 1 - (tail - shared->queue_head) / 4;
     shared->queue_tail = tail;
     shared->hungry = false;
-    board_wake(&shared->work_ready, shared->run_threads);
+    board_wake(&shared->work_ready, shared->threads);
 }
 
 static void release(pool *self, slot *job)
@@ -158,7 +173,7 @@ static void release(pool *self, slot *job)
 void pool_take_back(pool *self, size_t count, row_list *jobs)
 {
     board *shared = self->shared;
-    for (slot *job; count > 0 && (job = board_take(shared, NULL)); count--) {
+    for (slot *job; count > 0 && (job = board_take(shared, NULL, NULL)); count--) {
         if (!job->unbatched) {
             row_list_add(jobs, job->row, 1);
             release(self, job);
@@ -167,7 +182,7 @@ void pool_take_back(pool *self, size_t count, row_list *jobs)
         job->since = board_now(shared);
         shared->queue[shared->queue_tail % MOST_SLOTS] = board_index(shared, job);
         shared->queue_tail++;
-        board_wake(&shared->work_ready, shared->run_threads);
+        board_wake(&shared->work_ready, shared->threads);
     }
 }
 

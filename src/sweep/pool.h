@@ -11,8 +11,9 @@ typedef struct pool pool;
 pool *pool_open(const plan_facts *facts, int most_threads, double timeout, mbot_error *error);
 void pool_close(pool *self);
 
-/* Before the first job. One of the two is 1. */
-void pool_set_threads(pool *self, int run_threads, int agent_threads);
+/* Before the first job. The threads share the agents of a team of `wide_from` or more, and each do
+ * their own runs of smaller ones. */
+void pool_set_threads(pool *self, int threads, size_t wide_from);
 
 /* For estimates: a run that times out gets the wall_seconds that it would have needed. */
 void pool_project_costs(pool *self);

@@ -23,7 +23,6 @@ typedef struct {
     double started;
     plan *experiment;
     const plan_facts *facts;
-    size_t largest_team;
     pool *runs;
     int threads;
     survey state;
@@ -35,9 +34,7 @@ typedef struct {
 static bool load(launch *self, mbot_error *error)
 {
     self->experiment = plan_load(&self->options->request, error);
-    if (!self->experiment ||
-        !plan_check(self->experiment, QUICK_CHECK, NULL, &self->largest_team, error))
-        return false;
+    if (!self->experiment || !plan_check(self->experiment, QUICK_CHECK, NULL, error)) return false;
     self->facts = plan_describe(self->experiment);
     if (self->options->check && !self->options->check(self->facts, error)) return false;
     self->runs = pool_open(self->facts, threads_at_most(self->options->threads),
@@ -84,8 +81,7 @@ static bool check_every_point(const launch *self, mbot_error *error)
     uint64_t points = self->facts->points;
     if (points >= SLOW_CHECK && !self->options->quiet)
         fprintf(stderr, "mbot: checking %" PRIu64 " points\n", points);
-    return points <= QUICK_CHECK ||
-           plan_check(self->experiment, UINT64_MAX, NULL, &(size_t){0}, error);
+    return points <= QUICK_CHECK || plan_check(self->experiment, UINT64_MAX, NULL, error);
 }
 
 static bool has_news(const launch *self)
@@ -157,10 +153,7 @@ static bool set_up(launch *self, mbot_error *error)
 {
     bool same = check_like_rank_0(self, error);
     self->threads = threads_choose(self->options->threads);
-    if (threads_share_agents(self->options->parallel, self->largest_team))
-        pool_set_threads(self->runs, 1, self->threads);
-    else
-        pool_set_threads(self->runs, self->threads, 1);
+    pool_set_threads(self->runs, self->threads, threads_wide_from(self->options->parallel));
     watchdog_start(self->options);
     bool ok = ranks_agree(same, error) &&
               ranks_agree(ranks_self() > 0 || open_output(self, error), error);

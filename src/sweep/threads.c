@@ -40,8 +40,7 @@ int threads_choose(int asked)
     return threads;
 }
 
-bool threads_share_agents(parallel_mode mode, size_t largest_team)
+size_t threads_wide_from(parallel_mode mode)
 {
-    if (mode == PARALLEL_AUTO) return largest_team >= LARGE_TEAM;
-    return mode == PARALLEL_AGENTS && largest_team > 0;
+    return mode == PARALLEL_AUTO ? LARGE_TEAM : mode == PARALLEL_AGENTS ? 1 : SIZE_MAX;
 }

@@ -11,6 +11,7 @@ int threads_at_most(int asked);
  */
 int threads_choose(int asked);
 
-bool threads_share_agents(parallel_mode mode, size_t largest_team);
+/* The smallest team whose agents are shared among the threads. */
+size_t threads_wide_from(parallel_mode mode);
 
 #endif

@@ -70,8 +70,8 @@ static held_run *begin(bench *self, slot *job)
     job->thread = self->number;
     atomic_store_explicit(&job->state, SLOT_RUNNING, memory_order_release);
     held_run *held = &self->held[self->held_count++];
-    if (!held->run)
-        held->run = mbot_run_new(self->shared->facts->simulator, self->shared->agent_threads);
+    if (!held->run) held->run = mbot_run_new(self->shared->facts->simulator, 1);
+    held->run->context.threads = job->wide ? self->shared->threads : 1;
     held->job = job;
     held->cost_at_start = self->cost;
     held->run->interrupt = &job->overdue;
@@ -94,9 +94,9 @@ static void step_alone(bench *self, held_run *held)
     conclude(self, held, ok ? NULL : &error);
 }
 
-static slot *take_job(board *shared, const uint64_t *key)
+static slot *take_job(board *shared, bool wide, const uint64_t *key)
 {
-    slot *job = board_take(shared, key);
+    slot *job = board_take(shared, &wide, key);
     if (!job && !shared->hungry && shared->queue_head == shared->queue_tail) {
         shared->hungry = true;
         board_wake(&shared->attention, 1);
@@ -110,7 +110,7 @@ static void *feed_take(mbot_feed *feed)
     void *state = self->first_state;
     self->first_state = NULL;
     for (slot *job; !state && self->held_count < MBOT_MAX_HELD &&
-                    (job = take_job(self->shared, &self->key));) {
+                    (job = take_job(self->shared, false, &self->key));) {
         held_run *held = begin(self, job);
         state = held ? held->run->state : NULL;
     }
@@ -152,38 +152,51 @@ static bench *bench_new(board *shared, int number)
     self->feed = (mbot_feed){feed_take, feed_finish, mbot_arena_new()};
     self->shared = shared;
     self->number = number;
-    own_bench = self;
     return self;
 }
 
-static _Noreturn void work(bench *self)
+/* Does runs of one width, until one of the other is next. */
+static void work(bench *self, bool wide)
 {
     board *shared = self->shared;
+    own_bench = self;
     for (;;) {
-        slot *job = take_job(shared, NULL);
+        uint64_t taken = shared->queue_head;
+        bool any_queued = taken != shared->queue_tail;
+        slot *job = take_job(shared, wide, NULL);
         if (job) {
             run_job(self, job);
-            continue;
+        } else if (any_queued && taken == shared->queue_head) {
+            shared->changing_width = true;
+            board_wake(&shared->work_ready, shared->threads);
+        } else {
+            shared->idle_threads++;
+            board_wake(&shared->attention, 1);
+            while (shared->queue_head == shared->queue_tail && !shared->changing_width)
+                board_wait(&shared->work_ready, 1);
+            shared->idle_threads--;
         }
-        shared->idle_threads++;
-        board_wake(&shared->attention, 1);
-        while (shared->queue_head == shared->queue_tail) board_wait(&shared->work_ready, 1);
-        shared->idle_threads--;
+        if (shared->changing_width) return;
     }
 }
 
 void worker_main(board *shared)
 {
     setvbuf(stdout, NULL, _IOLBF, 0); /* what a model prints must not die with the process */
-    bench *first = bench_new(shared, 0);
+    bench **benches = mbot_allocate((size_t)shared->threads, sizeof *benches);
+    for (int i = 0; i < shared->threads; i++) benches[i] = bench_new(shared, i);
+    own_bench = benches[0];
     for (size_t i = 0; i < shared->slots_touched; i++) {
         slot *job = board_slot(shared, i);
-        if (job->state == SLOT_QUEUED && job->suspect) run_job(first, job);
+        if (job->state == SLOT_QUEUED && job->suspect) run_job(benches[0], job);
     }
-    /* Inside a region, even one of a single thread, a model's own regions would start new threads
-     * on every step. */
-    if (shared->run_threads == 1) work(first);
-#pragma omp parallel num_threads(shared->run_threads)
-    work(omp_get_thread_num() ? bench_new(shared, omp_get_thread_num()) : first);
-    abort();
+    for (;;) {
+        /* Wide runs stay outside any region: inside one, even of a single thread, the model's own
+         * regions would start new threads on every step. */
+        shared->changing_width = false;
+        work(benches[0], true);
+        shared->changing_width = false;
+#pragma omp parallel num_threads(shared->threads)
+        work(benches[omp_get_thread_num()], false);
+    }
 }

@@ -23,6 +23,8 @@ agents,dt,comm_range,w_spacing,w_consensus,w_avoid,start,knowledge,decision_dela
 40,0.1,4,0.5,0.02,1,random,radio,0.1,0.8,4
 300,0.1,1,0.5,0.02,1,random,radio,0,0.8,2
 300,0.1,1,0.5,0.02,1,random,perfect,0,0.8,2
+2000,0.1,0.3,0.5,0,0,random,radio,0,0.8,1
+6,0.1,8,0.5,0,0,ring,radio,0,0.8,30
 """
 EXPERIMENT = "model: swarm\nmethod: table\npoints: points.csv\nreplicates: 7\n"
 FLAGS = Path("/proc/cpuinfo").read_text().split()
@@ -46,7 +48,7 @@ def test_ranks(mbot, sweep, tmp_path, ranks):
     assert_same_runs(tmp_path / "sweep.h5", sweep / "sweep.h5")
 
 
-@pytest.mark.parametrize("mode", ["agents", "runs"])
+@pytest.mark.parametrize("mode", ["agents", "runs", "auto"])
 @pytest.mark.parametrize("threads", [1, 2, 5])
 def test_threads(mbot, sweep, tmp_path, threads, mode):
     mbot("run", sweep / "sweep.yaml", "--threads", threads, "--parallel", mode)

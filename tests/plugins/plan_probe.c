@@ -53,12 +53,6 @@ static void advise(const void *values, mbot_adviser *adviser)
     if (((const parameters *)values)->mode == 2) adviser->advise(adviser, "stay on the ground");
 }
 
-static size_t team_size(const void *values, const void *prepared)
-{
-    (void)prepared;
-    return (size_t)((const parameters *)values)->count;
-}
-
 static void *create(mbot_context *context, mbot_error *error)
 {
     (void)error;
@@ -84,10 +78,9 @@ const mbot_model *mbot_model_entry(void)
     static const mbot_outcome outcomes[] = {{"done"}, {0}};
     static const mbot_metric metrics[] = {{"energy"}, {"distance"}, {0}};
     static const mbot_model model = {
-        MBOT_MODEL_HEADER,     .name = "probe",    .parameters = rows,
-        .outcomes = outcomes,  .metrics = metrics, .parameters_size = sizeof(parameters),
-        .create = create,      .step = step,       .measure = measure,
-        .show = show,          .check = check,     .advise = advise,
-        .team_size = team_size};
+        MBOT_MODEL_HEADER,    .name = "probe",    .parameters = rows,
+        .outcomes = outcomes, .metrics = metrics, .parameters_size = sizeof(parameters),
+        .create = create,     .step = step,       .measure = measure,
+        .show = show,         .check = check,     .advise = advise};
     return &model;
 }

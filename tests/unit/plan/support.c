@@ -80,9 +80,7 @@ plan *load_with(const char *yaml, plan_request request)
 const char *refusal_with(const char *yaml, plan_request request)
 {
     static mbot_error error;
-    size_t team;
-    if (try_request(with_file(yaml, request), &error) &&
-        plan_check(current, 1000, NULL, &team, &error))
+    if (try_request(with_file(yaml, request), &error) && plan_check(current, 1000, NULL, &error))
         fail_msg("accepted: %.300s", yaml ? yaml : "the command line");
     assert_int_equal(error.status, MBOT_BAD_INPUT);
     return error.message;

@@ -150,18 +150,13 @@ static void hear(mbot_adviser *adviser, const char *text)
     ((listener *)adviser)->heard++;
 }
 
-TEST(checks_find_the_largest_team_and_pass_on_advice)
+TEST(checks_pass_on_advice)
 {
     mbot_error error;
-    size_t team;
     listener ear = {{hear}};
     assert_true(plan_check(load("parameters: {count: [3, 9, 4], mode: [run, fly]}"), 6,
-                           &ear.adviser, &team, &error));
-    assert_int_equal(team, 9);
+                           &ear.adviser, &error));
     assert_int_equal(ear.heard, 3);
-    assert_true(plan_check(load("parameters: {count: {min: 1, max: 1e9, step: 7}}"), 1, NULL, &team,
-                           &error));
-    assert_int_equal(team, 999999995);
 }
 
 TEST(a_refused_point_is_named)
@@ -190,7 +185,7 @@ int main(void)
         cmocka_unit_test(long_log_axes_agree_with_libm),
         cmocka_unit_test(huge_plans_are_counted_and_drawn_from_evenly),
         cmocka_unit_test(seeds_are_sorted_ranges_of_64_bits),
-        cmocka_unit_test(checks_find_the_largest_team_and_pass_on_advice),
+        cmocka_unit_test(checks_pass_on_advice),
         cmocka_unit_test(a_refused_point_is_named),
     };
     return cmocka_run_group_tests(tests, enter_scratch, leave_scratch);

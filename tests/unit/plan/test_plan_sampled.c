@@ -164,9 +164,12 @@ TEST(a_billion_samples_are_streamed_and_checked)
         assert_int_equal(plan_describe(loaded)->points, 1000000000);
         assert_int_equal(plan_describe(loaded)->may_repeat, method != 2);
         mbot_error error;
-        size_t team;
-        assert_true(plan_check(loaded, 1000, NULL, &team, &error));
-        assert_int_equal(team, 1000000000);
+        assert_true(plan_check(loaded, 1000, NULL, &error));
+        /* The model refuses one corner only. */
+        loaded =
+            sample(METHODS[method], 1e9, 1, "x: {min: -7, max: 0}, count: {min: 1, max: 777777}");
+        assert_false(plan_check(loaded, 1000, NULL, &error));
+        assert_contains(error.message, "x=-7 count=777777");
     }
 }
 
