@@ -56,7 +56,7 @@ static bool check_point(const results *self, const source *from, mbot_error *err
             return mbot_fail(
                 error,
                 "the hash %016" PRIx64 " is stored for two points, which differ in '%s', in %s and "
-                                       "in %s; move the wrong file away",
+                "in %s; move the wrong file away",
                 self->row[COLUMN_HASH].bits, compared->name, self->row_source->path, from->path);
     }
     return true;

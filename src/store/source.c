@@ -19,22 +19,50 @@ bool source_open(source *self, const char *path, mbot_error *error)
            layout_read(self->file, path, &self->contents, &self->rows, error);
 }
 
+static void close_columns(source *self)
+{
+    for (size_t i = 0; i < self->columns.count; i++) chunked_close(&self->columns.at[i]);
+    self->columns.count = 0;
+}
+
 void source_close(source *self)
 {
+    close_columns(self);
+    free(self->columns.at);
     h5_close(self->file);
     catalog_free(&self->contents);
     free(self->path), free(self->block);
 }
 
-/* Datasets are opened for each read, so that a thousand open sources stay small. */
-static void read_cells(const source *self, const char *group, const char *name, column_kind kind,
-                       uint64_t first, size_t rows, cell *cells)
+static hid_t open_dataset(const source *self, const char *group, const char *name)
 {
     char *path = mbot_format("%s/%s", group, name);
     hid_t dataset = H5Dopen2(self->file, path, H5P_DEFAULT);
+    free(path);
+    return dataset;
+}
+
+static void read_cells(const source *self, const char *group, const char *name, column_kind kind,
+                       uint64_t first, size_t rows, cell *cells)
+{
+    hid_t dataset = open_dataset(self, group, name);
     h5_read_rows(dataset, layout_type(kind), first, rows, cells);
     H5Dclose(dataset);
-    free(path);
+}
+
+/* `cells` has room for a whole block. */
+static void read_stored(source *self, size_t index, size_t rows, cell *cells)
+{
+    const column *wanted = &self->target->columns.at[index];
+    hid_t type = layout_type(wanted->kind);
+    while (self->columns.count <= index) LIST_PUSH(&self->columns, (chunked){0});
+    chunked *stored = &self->columns.at[index];
+    if (!stored->dataset) *stored = chunked_adopt(open_dataset(self, "runs", wanted->name), type);
+    bool whole_chunk = stored->cells == self->block_rows && self->next % self->block_rows == 0;
+    if (!whole_chunk || !chunked_read(stored, self->next, cells))
+        h5_read_rows(stored->dataset, type, self->next, rows, cells);
+    /* Open datasets are large, and a thousand small sources may be open at once. */
+    if (self->next + rows == self->rows) chunked_close(stored);
 }
 
 /* What a column holds in the rows of a file from before it existed. */
@@ -66,15 +94,16 @@ static void translate_codes(const column *from, const column *to, cell *cells, s
     free(codes);
 }
 
-static void read_column(const source *self, const column *wanted, size_t rows, cell *cells)
+static void read_column(source *self, size_t place, size_t rows, cell *cells)
 {
+    const column *wanted = &self->target->columns.at[place];
     long index = catalog_find_column(&self->contents, wanted->name);
     if (index < 0) {
         cell value = absent_value(wanted);
         for (size_t i = 0; i < rows; i++) cells[i] = value;
         return;
     }
-    read_cells(self, "runs", wanted->name, wanted->kind, self->next, rows, cells);
+    read_stored(self, place, rows, cells);
     if (wanted->kind == KIND_LABEL)
         translate_codes(&self->contents.columns.at[index], wanted, cells, rows);
 }
@@ -83,10 +112,17 @@ static void read_block(source *self, size_t rows)
 {
     const catalog *target = self->target;
     size_t columns = LESSER(target->columns.count, self->cells), samples = target->samples;
-    cell *cells = mbot_allocate(rows * GREATER(samples, 1), sizeof *cells);
-    for (size_t c = 0; c < columns && h5_ok(); c++) {
-        read_column(self, &target->columns.at[c], rows, cells);
-        for (size_t i = 0; i < rows; i++) self->block[i * self->cells + c] = cells[i];
+    /* A cache line of each row is filled at a time. */
+    enum { TOGETHER = 8 };
+    size_t stride = self->block_rows + TOGETHER;
+    cell *cells = mbot_reallocate(NULL, stride * GREATER(samples, TOGETHER), sizeof *cells);
+    for (size_t first = 0; first < columns && h5_ok(); first += TOGETHER) {
+        size_t count = LESSER(columns - first, TOGETHER);
+        for (size_t c = 0; c < count && h5_ok(); c++)
+            read_column(self, first + c, rows, cells + c * stride);
+        for (size_t i = 0; i < rows; i++)
+            for (size_t c = 0; c < count; c++)
+                self->block[i * self->cells + first + c] = cells[c * stride + i];
     }
     for (size_t s = 0; columns + s * samples < self->cells && h5_ok(); s++) {
         read_cells(self, "series", target->series.at[s], KIND_REAL, self->next, rows, cells);
@@ -120,6 +156,7 @@ bool source_start(source *self, const catalog *target, size_t cells, uint64_t ha
     self->block = mbot_reallocate(self->block, self->block_rows * cells, sizeof(cell));
     self->next = 0;
     h5_begin();
+    close_columns(self);
     for (uint64_t end = hash ? self->rows : 0; self->next < end;) {
         uint64_t middle = self->next + (end - self->next) / 2;
         cell found = {0};

@@ -2,6 +2,7 @@
 #ifndef MBOT_STORE_SOURCE_H
 #define MBOT_STORE_SOURCE_H
 
+#include "store/chunk.h"
 #include "store/layout.h"
 
 typedef struct {
@@ -18,6 +19,8 @@ typedef struct {
     uint64_t next; /* the first row after the block */
     cell *block, *block_end;
     size_t block_rows;
+    LIST(chunked)
+    columns; /* of the target, once read; only a source of several blocks keeps them */
 } source;
 
 /* Close it either way. */

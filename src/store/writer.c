@@ -1,41 +1,36 @@
-/* Chunks are shuffled and deflated here and handed to HDF5 ready-made: libdeflate is several times
- * faster than HDF5's own filter, and a constant column is compressed only once. */
 #include "store/writer.h"
 
+#include "store/chunk.h"
+
 #include <hdf5_hl.h>
-#include <libdeflate.h>
 #include <string.h>
 
 /* A column, a series or the run numbers. */
 typedef struct {
-    hid_t dataset;
+    chunked stored;
     size_t width; /* cells a row */
     cell *chunk;
-    void *packed; /* the last chunk that was all `constant` */
-    size_t packed_size;
-    uint64_t constant;
 } strand;
 
 struct writer {
     hid_t file, runs, series;
     const catalog *contents;
     size_t chunk_rows, filled;
-    uint64_t written;
+    uint64_t written, most_rows;
     strand *strands, numbers;
     size_t strand_count;
     int64_t error_code;
     error_list errors;
-    struct libdeflate_compressor *compressor;
-    unsigned char *shuffled, *packed;
-    size_t packed_capacity;
 };
 
 static strand new_strand(writer *self, hid_t group, const char *name, column_kind kind,
                          size_t samples)
 {
     size_t width = GREATER(samples, 1);
-    return (strand){h5_create_growing(group, name, layout_type(kind), self->chunk_rows, samples),
-                    width, mbot_allocate(self->chunk_rows * width, sizeof(cell))};
+    hid_t dataset = h5_create_growing(group, name, layout_type(kind), self->chunk_rows, samples);
+    H5Dset_extent(dataset, (hsize_t[]){self->most_rows, width}); /* once, as it is slow */
+    return (strand){chunked_adopt(dataset, layout_type(kind)), width,
+                    mbot_allocate(self->chunk_rows * width, sizeof(cell))};
 }
 
 writer *writer_begin(hid_t file, const catalog *contents, uint64_t most_rows)
@@ -48,33 +43,19 @@ writer *writer_begin(hid_t file, const catalog *contents, uint64_t most_rows)
                      .chunk_rows = LESSER(layout_block_rows(contents), GREATER(most_rows, 1)),
                      .strand_count = columns + contents->series.count,
                      .error_code = catalog_error_code(contents),
-                     .compressor = libdeflate_alloc_compressor(1)};
+                     .most_rows = most_rows};
     self->strands = mbot_allocate(self->strand_count, sizeof(strand));
     self->numbers = new_strand(self, self->runs, "run", KIND_INTEGER, 0);
     for (size_t i = 0; i < columns; i++) {
         const column *described = &contents->columns.at[i];
         self->strands[i] = new_strand(self, self->runs, described->name, described->kind, 0);
-        layout_describe_column(self->strands[i].dataset, contents, i);
+        layout_describe_column(self->strands[i].stored.dataset, contents, i);
     }
     if (contents->series.count) self->series = h5_create_group(file, "series");
     for (size_t i = 0; i < contents->series.count; i++)
         self->strands[columns + i] =
             new_strand(self, self->series, contents->series.at[i], KIND_REAL, contents->samples);
-    size_t widest = self->chunk_rows * GREATER(contents->samples, 1) * sizeof(cell);
-    self->shuffled = mbot_allocate(widest, 1);
-    self->packed_capacity = libdeflate_zlib_compress_bound(self->compressor, widest);
-    self->packed = mbot_allocate(self->packed_capacity, 1);
     return self;
-}
-
-static size_t pack(writer *self, const cell *restrict cells, size_t count)
-{
-    unsigned char *restrict shuffled = self->shuffled;
-    for (size_t byte = 0; byte < sizeof(cell); byte++)
-        for (size_t i = 0; i < count; i++)
-            shuffled[byte * count + i] = ((const unsigned char *)cells)[i * sizeof(cell) + byte];
-    return libdeflate_zlib_compress(self->compressor, shuffled, count * sizeof(cell), self->packed,
-                                    self->packed_capacity);
 }
 
 static void write_chunk(writer *self, strand *out)
@@ -82,17 +63,7 @@ static void write_chunk(writer *self, strand *out)
     size_t count = self->chunk_rows * out->width;
     /* HDF5 stores whole chunks; padding with the first value keeps a constant one constant. */
     for (size_t i = self->filled * out->width; i < count; i++) out->chunk[i] = out->chunk[0];
-    bool constant = memcmp(out->chunk, out->chunk + 1, (count - 1) * sizeof(cell)) == 0;
-    if (constant && !(out->packed && out->constant == out->chunk[0].bits)) {
-        out->constant = out->chunk[0].bits;
-        out->packed_size = pack(self, out->chunk, count);
-        out->packed = mbot_reallocate(out->packed, out->packed_size, 1);
-        memcpy(out->packed, self->packed, out->packed_size);
-    }
-    size_t size = constant ? out->packed_size : pack(self, out->chunk, count);
-    H5Dset_extent(out->dataset, (hsize_t[]){self->written + self->filled, out->width});
-    H5Dwrite_chunk(out->dataset, H5P_DEFAULT, 0, (hsize_t[]){self->written, 0}, size,
-                   constant ? out->packed : self->packed);
+    chunked_write(&out->stored, self->written, out->chunk);
 }
 
 static void flush(writer *self)
@@ -139,7 +110,7 @@ static void attach_series(writer *self)
     hid_t runs = counting_scale(self->series, "run", self->written);
     hid_t samples = counting_scale(self->series, "sample", contents->samples);
     for (size_t i = 0; i < contents->series.count && h5_ok(); i++) {
-        hid_t dataset = self->strands[contents->columns.count + i].dataset;
+        hid_t dataset = self->strands[contents->columns.count + i].stored.dataset;
         long metric = catalog_find_column(contents, contents->series.at[i]);
         h5_put_text(dataset, "units", metric < 0 ? "s" : contents->columns.at[metric].units);
         h5_put_text(dataset, "long_name",
@@ -152,16 +123,21 @@ static void attach_series(writer *self)
 
 static void close_strand(strand *old)
 {
-    H5Dclose(old->dataset);
-    free(old->chunk), free(old->packed);
+    chunked_close(&old->stored);
+    free(old->chunk);
 }
 
 void writer_end(writer *self)
 {
     flush(self);
-    H5DSset_scale(self->numbers.dataset, "run");
+    /* Runs that were stored twice leave rows to spare. */
+    for (size_t i = 0; self->written < self->most_rows && h5_ok() && i <= self->strand_count; i++) {
+        const strand *out = i < self->strand_count ? &self->strands[i] : &self->numbers;
+        H5Dset_extent(out->stored.dataset, (hsize_t[]){self->written, out->width});
+    }
+    H5DSset_scale(self->numbers.stored.dataset, "run");
     for (size_t i = 0; i < self->contents->columns.count && h5_ok(); i++)
-        H5DSattach_scale(self->strands[i].dataset, self->numbers.dataset, 0);
+        H5DSattach_scale(self->strands[i].stored.dataset, self->numbers.stored.dataset, 0);
     if (self->series) attach_series(self);
     layout_write(self->file, self->contents, &self->errors);
 
@@ -169,7 +145,7 @@ void writer_end(writer *self)
     close_strand(&self->numbers);
     if (self->series) H5Gclose(self->series);
     H5Gclose(self->runs);
-    libdeflate_free_compressor(self->compressor);
+
     error_list_clear(&self->errors);
-    free(self->strands), free(self->shuffled), free(self->packed), free(self);
+    free(self->strands), free(self);
 }

@@ -6,7 +6,7 @@
 
 typedef struct writer writer;
 
-/* `most_rows` only sizes the chunks. The catalog's errors must be sorted. */
+/* No more than `most_rows` may be added. The catalog's errors must be sorted. */
 writer *writer_begin(hid_t file, const catalog *contents, uint64_t most_rows);
 void writer_add(writer *self, const cell *row);
 /* Frees the writer and leaves the file open. */
