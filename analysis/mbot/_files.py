@@ -22,6 +22,8 @@ T = TypeVar("T")
 
 def read_all(path: Path, read: Callable[[h5py.File], T]) -> list[T]:
     """Applies `read` to the output, if it exists yet, and then to each sound segment."""
+    if path.is_symlink():  # the segments lie beside the file that it points to
+        path = Path(os.path.realpath(path))
     try:
         # A merge publishes the output before it removes segments. So with the segments in hand
         # first, a run is at worst seen twice, and never missed.
