@@ -17,4 +17,5 @@ experiments/setup.sh test
 build_and_test build
 # A second compiler, with the widest kernels runnable on any processor, must give the same bits.
 CC=clang build_and_test build/clang -DMBOT_EMULATE_AVX512=ON
-.venv/bin/python -m pytest "$@"
+# Many tests spend their time waiting, so there are more workers than a small machine has cores.
+.venv/bin/python -m pytest --numprocesses 4 --dist loadfile "$@"

@@ -30,12 +30,13 @@ ENTER = 'exec nsenter --target="$0" --net --uts --mount env --chdir="$PWD" "$@"'
 
 
 class Cluster:
-    def __init__(self):
+    def __init__(self, port):
         self.folder = Path(tempfile.mkdtemp(prefix="mbot-slurm-", dir="/tmp"))
         self.environment = {
             **{name: value for name, value in os.environ.items() if "SLURM" not in name},
             "PATH": os.environ["PATH"] + ":/usr/sbin:/sbin",
             "SLURM_LOCAL_CPUS": "24",
+            "SLURM_LOCAL_PORT": str(port),
             "SLURM_LOCAL_EXTRA": SETTINGS,
             "MBOT_SITE": "",
         }

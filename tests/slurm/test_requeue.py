@@ -32,7 +32,7 @@ ENDED = {
 
 @pytest.fixture(scope="module")
 def cluster():
-    with Cluster() as running:
+    with Cluster(port=16840) as running:
         yield running
 
 

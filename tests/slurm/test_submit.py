@@ -23,7 +23,7 @@ record: {series: [objective], samples: 5}
 
 @pytest.fixture(scope="module")
 def cluster():
-    with Cluster() as running:
+    with Cluster(port=16830) as running:
         yield running
 
 
