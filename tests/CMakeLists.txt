@@ -31,3 +31,8 @@ foreach(source ${plugins})
   target_link_libraries(${name} PRIVATE m)
   set_target_properties(${name} PROPERTIES PREFIX "")
 endforeach()
+
+add_executable(bench_coordinator bench/coordinator.c)
+target_link_libraries(bench_coordinator PRIVATE mbot_cli mbot_slurm mbot_sweep mbot_store mbot_plan
+                      mbot_core)
+target_link_options(bench_coordinator PRIVATE LINKER:--wrap=serve_as_member,--wrap=appetite_review)

@@ -1,6 +1,7 @@
 """Builds the plain programs in baselines/, which the product is checked and timed against."""
 
 import subprocess
+import sys
 from pathlib import Path
 
 BASELINES = Path(__file__).resolve().parent / "baselines"
@@ -12,3 +13,13 @@ def build_swarm_plain(folder: Path) -> Path:
     flags, libraries = ["-O3", "-march=native"], ["-lgsl", "-lgslcblas", "-lm"]
     subprocess.run(["cc", *flags, str(source), "-o", str(program), *libraries], check=True)
     return program
+
+
+def install_python_peers(folder: Path) -> Path:
+    """Gives Mesa and Numba an environment of their own in `folder`, and returns its Python."""
+    python = folder / "bin" / "python"
+    if not python.exists():
+        subprocess.run([sys.executable, "-m", "venv", folder], check=True)
+    packages = ["mesa>=3.1,<4", "networkx", "numba"]
+    subprocess.run([python, "-m", "pip", "install", "--quiet", *packages], check=True)
+    return python

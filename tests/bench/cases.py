@@ -1,0 +1,156 @@
+"""What is measured. Where two things are compared, one call of `measure` times both in turn."""
+
+import itertools
+import json
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from peers import BASELINES
+from timing import run
+
+
+@dataclass(frozen=True)
+class Case:
+    name: str
+    unit: str
+    measure: Callable[[], float]
+    at_least: float | None = None
+    at_most: float | None = None
+
+
+@dataclass(frozen=True)
+class Programs:
+    mbot: Path
+    swarm_plain: Path
+    peer_python: Callable[[], Path]
+
+    def sweep(self, settings: str, threads: int = 1) -> list[object]:
+        return [self.mbot, "run", *settings.split(), "--threads", threads, "--quiet"]
+
+
+def swarm_cases(programs: Programs) -> Iterator[Case]:
+    def versus_plain(name: str, settings: str, seeds: int, target: float) -> Case:
+        axes = [
+            [f"{word.split('=')[0]}={value}" for value in word.split("=")[1].split(",")]
+            for word in settings.split()
+        ]
+
+        def measure() -> float:
+            # The peer takes one point at a time, and is not charged for starting so often.
+            theirs = sum(
+                json.loads(run([programs.swarm_plain, *point, f"runs={seeds}"]).output)["seconds"]
+                for point in itertools.product(*axes)
+            )
+            return float(theirs / run(programs.sweep(f"{settings} --replicates {seeds}")).seconds)
+
+        return Case(name, "x swarm_plain.c", measure, target)
+
+    yield versus_plain("swarm-5", "agents=5", 40000, 3.5)
+    yield versus_plain("swarm-20", "agents=20", 3000, 8)
+    for agents, seeds in ((3, 60000), (9, 10000), (13, 5000), (33, 600)):
+        yield versus_plain(f"swarm-{agents}", f"agents={agents}", seeds, 3)
+    yield versus_plain("swarm-5-consensus", "agents=5 w_consensus=0.1", 20000, 3)
+    yield versus_plain("swarm-20-consensus", "agents=20 w_consensus=0.02", 1000, 3)
+    yield versus_plain("swarm-stalled", "comm_range=2", 15000, 3)
+    yield versus_plain("swarm-big-inbox", "agents=9 inbox=12 ttl=8", 5000, 3)
+    mixed = "agents=4,5,8 dt=0.05,0.1,0.2,0.4 comm_range=3,6,9,12 w_spacing=0.5,1,4"
+    yield versus_plain("swarm-mixed", mixed, 100, 3)
+
+
+def flocking_cases(programs: Programs) -> Iterator[Case]:
+    sizes = {"small": (200, 100, 5), "large": (400, 150, 15)}
+    peers = {"synchronous": ("numba", 200, 1.5), "sequential": ("mesa", 2, 300)}
+
+    def versus_peer(update: str, size: str) -> Case:
+        (agents, side, vision), (peer, peer_runs, target) = sizes[size], peers[update]
+        seeds = 2000 if size == "small" else 500
+        point = f"--model flocking agents={agents} side={side} vision={vision} update={update}"
+
+        def measure() -> float:
+            # The peer's own figure leaves out its start-up and compile time.
+            script = BASELINES / f"{peer}_flocking.py"
+            said = run([programs.peer_python(), script, "--preset", size, "--runs", peer_runs])
+            ours = (
+                agents * 100 * seeds / run(programs.sweep(f"{point} --replicates {seeds}")).seconds
+            )
+            return float(ours / json.loads(said.output)["agent_steps_per_second"])
+
+        return Case(f"flocking-{update}-{size}", f"x {peer}", measure, target)
+
+    yield from itertools.starmap(versus_peer, itertools.product(peers, sizes))
+
+
+def parallel_cases(programs: Programs) -> Iterator[Case]:
+    # With no tolerance a run lasts its whole duration, so the longest are 100 times the shortest.
+    uneven = "agents=20 tolerance=0 duration=3,10,30,100,300 --replicates 4000"
+
+    def speed_up(name: str, settings: str, target: float, ranks: bool = False) -> Case:
+        one = programs.sweep(settings)
+        two = ["mpirun", "-np", 2, *one] if ranks else programs.sweep(settings, threads=2)
+        return Case(name, "x one", lambda: run(one).seconds / run(two, cores=2).seconds, target)
+
+    yield speed_up("two-ranks", uneven, 1.85, ranks=True)
+    yield speed_up("two-threads-runs", uneven, 1.85)
+    yield speed_up("two-threads-agents", crowd(100_000, steps=100), 1.7)
+
+
+def crowd(agents: int, steps: int) -> str:
+    """A swarm whose density does not depend on its size, and whose agents all talk and move."""
+    radius = 2 * agents**0.5
+    return f"agents={agents} start=random start_radius={radius} comm_range=3 duration={steps / 10}"
+
+
+def scale_cases(programs: Programs) -> Iterator[Case]:
+    small = programs.sweep(crowd(10_000, steps=20) + " --replicates 100")
+    large = programs.sweep(crowd(1_000_000, steps=20))
+    brief = programs.sweep("duration=0.1 --replicates 1000000")
+    thousand = "{min: 0.001, max: 1, num: 1000}"
+    billion = {"e.yaml": f"parameters: {{dt: {thousand}, gain: {thousand}, w_target: {thousand}}}"}
+    plan = [programs.mbot, "plan", "e.yaml"]
+
+    def megabytes(command: list[object]) -> Callable[[], float]:
+        return lambda: run(command, memory=True, files=billion).peak_bytes / 1e6
+
+    yield Case(
+        "million-agents",
+        "x time of 10,000",
+        lambda: run(large).seconds / run(small).seconds,
+        at_most=1.5,
+    )
+    yield Case("million-agents-memory", "bytes an agent", megabytes(large), at_most=2000)
+    yield Case("million-runs", "runs/s", lambda: 1e6 / run(brief).seconds, 200_000)
+    yield Case("million-runs-memory", "MB", megabytes(brief), at_most=300)
+    yield Case("plan-billion", "s", lambda: run(plan, files=billion).seconds, at_most=1)
+    yield Case("plan-billion-memory", "MB", megabytes(plan), at_most=50)
+
+
+def coordinator_cases(programs: Programs) -> Iterator[Case]:
+    def served(batch: int, runs: int) -> Case:
+        command = [
+            *(
+                "mpirun",
+                "-np",
+                2,
+                "--bind-to",
+                "none",
+                "--mca",
+                "btl",
+                "self,tcp",
+                "-x",
+                f"BATCH={batch}",
+            ),
+            programs.mbot.parent / "tests" / "bench_coordinator",
+            *("run", "--replicates", runs, "--no-merge", "--quiet"),
+        ]
+        return Case(
+            f"coordinator-{batch}", "batches/s", lambda: float(run(command, cores=2).output)
+        )
+
+    yield served(1, 200_000)
+    yield served(100, 3_000_000)
+
+
+def all_cases(programs: Programs) -> list[Case]:
+    groups = (swarm_cases, flocking_cases, parallel_cases, scale_cases, coordinator_cases)
+    return [case for group in groups for case in group(programs)]
