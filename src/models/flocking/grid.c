@@ -26,7 +26,7 @@ void flock_grid_create(flock_grid *grid, const flock_parameters *p, mbot_arena *
     choose_shape(grid, p);
     const size_t birds = (size_t)p->agents, slots = 2 * birds + WIDEST + 1;
     grid->spare_slot = (uint32_t)slots - 1;
-    grid->start = mbot_arena_take(arena, (size_t)grid->rows * grid->width + 2, sizeof(uint32_t));
+    grid->start = mbot_arena_take(arena, (size_t)grid->rows * grid->width + 1, sizeof(uint32_t));
     grid->slot_column = mbot_arena_take(arena, slots, sizeof(uint32_t));
     double **by_slot[] = {&grid->x, &grid->y, &grid->pull_x, &grid->pull_y, NULL};
     for (size_t i = 0; by_slot[i]; i++) *by_slot[i] = mbot_arena_take(arena, slots, sizeof(double));
@@ -52,18 +52,22 @@ static uint32_t ghost_cell_of(const flock_grid *grid, uint32_t bird)
     return cell_of(grid, bird) + (uint32_t)ghost_direction(grid, bird) * grid->columns;
 }
 
-/* Leaves the first slot of cell c in start[c + 1]. Returns how many birds are near an edge. */
+/* Leaves each bird's and ghost's rank within its cell in place of its slot. Returns how many birds
+ * are near an edge. */
 static uint32_t count_cells(const flock_grid *grid, uint32_t birds)
 {
     const size_t cells = (size_t)grid->rows * grid->width;
-    uint32_t *count = grid->start + 2, ghosts = 0;
-    memset(grid->start, 0, (cells + 2) * sizeof *count);
+    uint32_t *count = grid->start + 1, ghosts = 0;
+    memset(count, 0, cells * sizeof *count);
     for (uint32_t bird = 0; bird < birds; bird++) {
+        const uint32_t column = grid->column[bird], cell = cell_of(grid, bird);
         grid->near_edge[ghosts] = bird;
-        ghosts += grid->column[bird] - grid->margin >= grid->columns - 2 * grid->margin;
-        count[cell_of(grid, bird)]++;
+        ghosts += column - grid->margin >= grid->columns - 2 * grid->margin;
+        grid->slot[bird] = count[cell]++;
+        grid->ghost[bird] = grid->spare_slot;
     }
-    for (uint32_t i = 0; i < ghosts; i++) count[ghost_cell_of(grid, grid->near_edge[i])]++;
+    for (uint32_t i = 0; i < ghosts; i++)
+        grid->ghost[grid->near_edge[i]] = count[ghost_cell_of(grid, grid->near_edge[i])]++;
     uint32_t total = 0;
 #pragma GCC unroll 4
     for (size_t cell = 0; cell < cells; cell++) count[cell] = total += count[cell];
@@ -76,22 +80,23 @@ void flock_sort(flock *f)
     const flock_grid grid = f->grid;
     const flock_rule rule = f->rule;
     const uint32_t birds = f->birds, ghosts = count_cells(&grid, birds);
-    uint32_t *next = grid.start + 1;
+    for (uint32_t bird = 0; bird < birds; bird++)
+        grid.slot[bird] += grid.start[cell_of(&grid, bird)];
     for (uint32_t bird = 0; bird < birds; bird++) {
-        uint32_t slot = grid.slot[bird] = next[cell_of(&grid, bird)]++;
-        grid.slot_column[slot] = grid.column[bird];
-        grid.x[slot] = f->x[bird];
-        grid.y[slot] = f->y[bird];
-        grid.pull_x[slot] = rule.w_match * f->vx[bird];
-        grid.pull_y[slot] = rule.w_match * f->vy[bird];
+        const uint32_t slot = grid.slot[bird], column = grid.column[bird];
+        const double x = f->x[bird], y = f->y[bird], vx = f->vx[bird], vy = f->vy[bird];
+        grid.slot_column[slot] = column;
+        grid.x[slot] = x;
+        grid.y[slot] = y;
+        grid.pull_x[slot] = rule.w_match * vx;
+        grid.pull_y[slot] = rule.w_match * vy;
     }
-    for (uint32_t bird = 0; bird < birds; bird++) grid.ghost[bird] = grid.spare_slot;
     for (uint32_t i = 0; i < ghosts; i++) {
-        uint32_t bird = grid.near_edge[i];
-        uint32_t slot = grid.ghost[bird] = next[ghost_cell_of(&grid, bird)]++;
-        grid.x[slot] = f->x[bird] + ghost_direction(&grid, bird) * rule.side;
-        grid.y[slot] = f->y[bird];
-        grid.pull_x[slot] = rule.w_match * f->vx[bird];
-        grid.pull_y[slot] = rule.w_match * f->vy[bird];
+        const uint32_t bird = grid.near_edge[i], own = grid.slot[bird];
+        const uint32_t slot = grid.ghost[bird] += grid.start[ghost_cell_of(&grid, bird)];
+        grid.x[slot] = grid.x[own] + ghost_direction(&grid, bird) * rule.side;
+        grid.y[slot] = grid.y[own];
+        grid.pull_x[slot] = grid.pull_x[own];
+        grid.pull_y[slot] = grid.pull_y[own];
     }
 }
