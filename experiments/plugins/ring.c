@@ -47,25 +47,32 @@ static void *create(mbot_context *context, mbot_error *error)
     return self;
 }
 
+static void move_share(const ring *self, int share, int shares)
+{
+    mbot_reset_floating_point();
+    const int64_t n = self->given->agents, reach = self->given->reach;
+    for (int64_t i = n * share / shares; i < n * (share + 1) / shares; i++) {
+        double own = self->now[i], pull = 0;
+        for (int64_t k = -reach; k <= reach; k++) pull += self->now[(i + k + reach * n) % n] - own;
+        self->next[i] = own + self->given->gain * self->given->dt * pull;
+    }
+}
+
 static int step(void *state, mbot_error *error)
 {
     (void)error;
     ring *self = state;
-    const int64_t n = self->given->agents, reach = self->given->reach;
-    double *now = self->now, *next = self->next, low = INFINITY, high = -INFINITY;
-#pragma omp parallel num_threads(self->context->threads)
-    {
-        mbot_reset_floating_point();
-#pragma omp for reduction(min : low) reduction(max : high)
-        for (int64_t i = 0; i < n; i++) {
-            double pull = 0;
-            for (int64_t k = -reach; k <= reach; k++) pull += now[(i + k + reach * n) % n] - now[i];
-            next[i] = now[i] + self->given->gain * self->given->dt * pull;
-            if (next[i] < low) low = next[i];
-            if (next[i] > high) high = next[i];
-        }
+    const int threads = self->context->threads;
+    if (threads == 1) { /* a parallel region costs more than a small team's step */
+        move_share(self, 0, 1);
+    } else {
+#pragma omp parallel for num_threads(threads)
+        for (int share = 0; share < threads; share++) move_share(self, share, threads);
     }
-    self->now = next, self->next = now, self->spread = high - low;
+    double *x = self->next, low = x[0], high = x[0];
+    for (int64_t i = 1; i < self->given->agents; i++)
+        low = x[i] < low ? x[i] : low, high = x[i] > high ? x[i] : high;
+    self->next = self->now, self->now = x, self->spread = high - low;
     if (self->spread < 1e-6) return AGREED;
     if (self->spread > 1e3) return DIVERGED;
     return --self->steps_left > 0 ? MBOT_RUNNING : UNSETTLED;
