@@ -29,6 +29,10 @@ mbot_grid *mbot_grid_new(mbot_arena *arena, size_t count);
 /* Copies the points in, for searches out to `reach`. Any value is allowed, even NaN. */
 mbot_grid_points mbot_grid_fill(mbot_grid *grid, const double *x, const double *y, double reach);
 
+/* The same, with the work shared among threads. */
+mbot_grid_points mbot_grid_fill_shared(mbot_grid *grid, const double *x, const double *y,
+                                       double reach, int threads);
+
 /* Spans that hold, once each, all points within reach and some beyond. Returns how many. */
 size_t mbot_grid_near(const mbot_grid *grid, double x, double y, mbot_span spans[MBOT_GRID_SPANS]);
 

@@ -1,11 +1,13 @@
 /* A counting sort by bucket. Cells of a row take consecutive buckets, so a search reads three runs
  * of memory. */
 #include <mbot/grid.h>
+#include <mbot/maths.h>
 
 #include <math.h>
 #include <string.h>
 
 enum { FEW_POINTS = 32 /* these are quicker to search whole */ };
+enum { SHARE = 4096 /* points that a thread takes at a time */ };
 
 struct mbot_grid {
     uint32_t count, buckets, row_stride;
@@ -47,14 +49,45 @@ static uint32_t bucket_of(const mbot_grid *grid, double x, double y)
     return (cell_of(grid, y) * grid->row_stride + cell_of(grid, x)) & (grid->buckets - 1);
 }
 
-static void count_buckets(mbot_grid *grid, const double *x, const double *y)
+static void find_buckets(mbot_grid *grid, const double *x, const double *y, uint32_t first,
+                         uint32_t end)
 {
+    const mbot_grid shape = *grid; /* a copy, which no store can change */
+    for (uint32_t i = first; i < end; i++) shape.bucket_of[i] = bucket_of(&shape, x[i], y[i]);
+}
+
+static void sort_by_bucket(mbot_grid *grid)
+{
+    const uint32_t count = grid->count, buckets = grid->buckets, *bucket = grid->bucket_of;
     /* Two places ahead: placing the points then leaves each bucket's start at its own index. */
-    uint32_t *sizes = grid->starts + 2;
-    memset(grid->starts, 0, ((size_t)grid->buckets + 2) * sizeof *grid->starts);
-    for (uint32_t i = 0; i < grid->count; i++) grid->bucket_of[i] = bucket_of(grid, x[i], y[i]);
-    for (uint32_t i = 0; i < grid->count; i++) sizes[grid->bucket_of[i]]++;
-    for (uint32_t b = 0, total = 0; b < grid->buckets; b++) sizes[b] = total += sizes[b];
+    uint32_t *sizes = grid->starts + 2, *next = grid->starts + 1;
+    memset(grid->starts, 0, ((size_t)buckets + 2) * sizeof *grid->starts);
+    for (uint32_t i = 0; i < count; i++) sizes[bucket[i]]++;
+    for (uint32_t b = 0, total = 0; b < buckets; b++) sizes[b] = total += sizes[b];
+    for (uint32_t i = 0; i < count; i++) grid->id[next[bucket[i]]++] = i;
+}
+
+static void copy_points(mbot_grid *grid, const double *x, const double *y, uint32_t first,
+                        uint32_t end)
+{
+    for (uint32_t at = first; at < end; at++)
+        grid->x[at] = x[grid->id[at]], grid->y[at] = y[grid->id[at]];
+}
+
+static void share(__typeof__(copy_points) *task, mbot_grid *grid, const double *x, const double *y,
+                  int threads)
+{
+    if (threads < 2 || grid->count < 2 * SHARE) {
+        task(grid, x, y, 0, grid->count);
+        return;
+    }
+#pragma omp parallel num_threads(threads)
+    {
+        mbot_reset_floating_point();
+#pragma omp for schedule(dynamic) nowait
+        for (uint32_t first = 0; first < grid->count; first += SHARE)
+            task(grid, x, y, first, first + SHARE < grid->count ? first + SHARE : grid->count);
+    }
 }
 
 /* How far out the points lie: the median of three, so that one stray cannot decide it. */
@@ -76,18 +109,24 @@ static double cell_size(const mbot_grid *grid, const double *x, const double *y)
     return 1.001 * size; /* a little wide, for rounding */
 }
 
-mbot_grid_points mbot_grid_fill(mbot_grid *grid, const double *x, const double *y, double reach)
+mbot_grid_points mbot_grid_fill_shared(mbot_grid *grid, const double *x, const double *y,
+                                       double reach, int threads)
 {
     grid->reach = reach;
     if (grid->buckets) {
         grid->cells_per_metre = 1 / cell_size(grid, x, y);
-        count_buckets(grid, x, y);
+        share(find_buckets, grid, x, y, threads);
+        sort_by_bucket(grid);
+    } else {
+        for (uint32_t i = 0; i < grid->count; i++) grid->id[i] = i;
     }
-    for (uint32_t i = 0; i < grid->count; i++)
-        grid->id[grid->buckets ? grid->starts[grid->bucket_of[i] + 1]++ : i] = i;
-    for (uint32_t at = 0; at < grid->count; at++)
-        grid->x[at] = x[grid->id[at]], grid->y[at] = y[grid->id[at]];
+    share(copy_points, grid, x, y, threads);
     return (mbot_grid_points){grid->x, grid->y, grid->id};
+}
+
+mbot_grid_points mbot_grid_fill(mbot_grid *grid, const double *x, const double *y, double reach)
+{
+    return mbot_grid_fill_shared(grid, x, y, reach, 1);
 }
 
 size_t mbot_grid_near(const mbot_grid *grid, double x, double y, mbot_span spans[MBOT_GRID_SPANS])

@@ -113,6 +113,7 @@ static void act_by_radio(swarm *s, swarm_worker *worker, size_t self)
 void swarm_act(swarm *s, swarm_worker *worker, size_t first, size_t end)
 {
     for (size_t self = first; self < end; self++) {
+        if (s->belief_origins && self + 2 < end) swarm_fetch_memory(s, self + 2);
         int before = s->state[self];
         if (s->p->knowledge == KNOWLEDGE_RADIO)
             act_by_radio(s, worker, self);

@@ -20,13 +20,19 @@ static swarm_belief *find_belief(const swarm *s, size_t self, uint32_t origin)
     return found ? &beliefs_of(s, self)[found - 1] : NULL;
 }
 
-/* The least rank is the belief to give up, and its low bits say where that is. It would take
- * centuries of steps to overflow. */
-static uint64_t rank_of(const swarm *s, size_t self, const swarm_message *message, size_t place)
+/* A rank is a belief's step and origin above its place, so the least is the one to give up. It
+ * would take centuries of steps to reach this flag, which keeps a partner's. */
+#define KEEP (UINT64_C(1) << 63)
+
+static uint64_t rank_of(const swarm *s, size_t self, const swarm_message *message)
 {
     uint64_t order = (uint64_t)message->sent * s->agents + message->origin;
-    return are_partners(self, message->origin, s->agents) ? UINT64_MAX
-                                                          : order << s->place_bits | place;
+    return order << s->place_bits | KEEP * are_partners(self, message->origin, s->agents);
+}
+
+static uint64_t *ranks_of(const swarm *s, size_t self)
+{
+    return s->belief_ranks + self * s->belief_places;
 }
 
 static uint64_t lesser(uint64_t a, uint64_t b) { return a < b ? a : b; }
@@ -34,27 +40,38 @@ static uint64_t lesser(uint64_t a, uint64_t b) { return a < b ? a : b; }
 /* The oldest belief's place, or `belief_places` if only partners' are held. */
 static size_t place_to_give_up(const swarm *s, size_t self)
 {
-    const uint64_t *ranks = s->belief_ranks + self * s->belief_places;
+    const uint64_t *ranks = ranks_of(s, self);
     uint64_t even = ranks[s->belief_places - 1], odd = even; /* two chains overlap */
     for (size_t i = 0; i + 1 < s->belief_places; i += 2)
         even = lesser(even, ranks[i]), odd = lesser(odd, ranks[i + 1]);
     uint64_t least = lesser(even, odd);
-    return least == UINT64_MAX ? s->belief_places : least & ((UINT64_C(1) << s->place_bits) - 1);
+    return least & KEEP ? s->belief_places : least & ((UINT64_C(1) << s->place_bits) - 1);
 }
 
 static bool learn_with_short_memory(swarm *s, size_t self, const swarm_message *message)
 {
     swarm_agent *agent = &s->team[self];
     const swarm_belief *held = find_belief(s, self, message->origin);
-    if (held && held->stamp > message->sent) return false;
+    const uint64_t rank = rank_of(s, self, message);
     size_t place = held                                ? (size_t)(held - beliefs_of(s, self))
                    : agent->beliefs < s->belief_places ? agent->beliefs++
                                                        : place_to_give_up(s, self);
     if (place == s->belief_places) return true;
+    if (held && ranks_of(s, self)[place] >= rank) return false;
     if (!held) origins_of(s, self)[place] = message->origin;
     beliefs_of(s, self)[place] = (swarm_belief){message->x, message->y, message->sent + 1};
-    s->belief_ranks[self * s->belief_places + place] = rank_of(s, self, message, place);
+    ranks_of(s, self)[place] = rank | place;
     return true;
+}
+
+/* A large team's memories do not stay in the cache from one step to the next. */
+void swarm_fetch_memory(const swarm *s, size_t self)
+{
+    enum { LINE = 64, MOST = 32 };
+    for (size_t i = 0; i < s->team[self].beliefs && i < MOST; i += LINE / sizeof *s->belief_ranks) {
+        __builtin_prefetch(origins_of(s, self) + i);
+        __builtin_prefetch(ranks_of(s, self) + i);
+    }
 }
 
 /* Returns whether the message is news. */

@@ -26,12 +26,11 @@ static void keep_if_late(hearing *heard, size_t room, uint64_t arrival)
 }
 
 /* Draws for the links gathered so far, and empties the list. */
-static void listen_to(swarm *s, mbot_radio_links *links, const double *ratios, hearing *heard)
+static void listen_to(swarm *s, mbot_radio_links *links, hearing *heard)
 {
     const mbot_radio radio = {s->context->seed, (uint64_t)s->step, s->context->isa, DRAW_RADIO};
     uint64_t arrivals[MBOT_RADIO_LINKS];
     size_t count = 0;
-    for (size_t i = 0; i < links->count; i++) links->span[i] = mbot_radio_span(ratios[i]);
     mbot_radio_listen(&radio, heard->receiver, links);
     for (size_t i = 0; i < links->count; i++) {
         arrivals[count] = (uint64_t)links->moment[i] << 32 | links->sender[i];
@@ -46,28 +45,43 @@ static void listen_to(swarm *s, mbot_radio_links *links, const double *ratios, h
     }
 }
 
+enum { STRETCH = 64 /* places tried at a time, a bit each */ };
+
+/* Sets (d / range)^2 for each place, and returns a bit for each that has a frame and is in reach.
+ */
+static uint64_t find_speakers(const swarm *s, size_t place, size_t first, size_t count,
+                              double *restrict ratios)
+{
+    const double *x = s->points.x, *y = s->points.y;
+    uint64_t found = 0;
+    for (size_t i = 0; i < count; i++) {
+        double dx = x[place] - x[first + i], dy = y[place] - y[first + i];
+        ratios[i] = (dx * dx + dy * dy) * s->inverse_range_squared;
+    }
+    for (size_t i = count; i-- > 0;)
+        found = 2 * found + ((ratios[i] < OUT_OF_REACH) & (s->frame_size_in_grid[first + i] > 0));
+    return place - first < count ? found & ~(UINT64_C(1) << (place - first)) : found;
+}
+
 static void hear(swarm *s, size_t place, mbot_radio_links *links, hearing *heard)
 {
-    const mbot_grid_points points = s->points;
-    const double x = points.x[place], y = points.y[place], scale = s->inverse_range_squared;
-    const uint16_t *frame_size = s->frame_size_in_grid;
-    double ratios[MBOT_RADIO_LINKS]; /* squared */
     mbot_span spans[MBOT_GRID_SPANS];
-    size_t span_count = mbot_grid_near(s->grid, x, y, spans), count = 0;
+    size_t span_count = mbot_grid_near(s->grid, s->points.x[place], s->points.y[place], spans);
     for (const mbot_span *near = spans; near < spans + span_count; near++) {
-        for (size_t at = near->first, end = near->end; at < end; at++) {
-            double dx = x - points.x[at], dy = y - points.y[at];
-            double ratio = (dx * dx + dy * dy) * scale;
-            links->sender[count] = points.id[at];
-            ratios[count] = ratio;
-            count += (ratio < OUT_OF_REACH) & (frame_size[at] > 0) & (at != place);
-            if (count < MBOT_RADIO_LINKS) continue;
-            links->count = count, count = 0;
-            listen_to(s, links, ratios, heard);
+        for (size_t first = near->first; first < near->end; first += STRETCH) {
+            double ratios[STRETCH];
+            size_t count = near->end - first < STRETCH ? near->end - first : STRETCH;
+            if (links->count + count > MBOT_RADIO_LINKS) listen_to(s, links, heard);
+            size_t link = links->count;
+            for (uint64_t bits = find_speakers(s, place, first, count, ratios); bits;
+                 bits &= bits - 1) {
+                links->sender[link] = s->points.id[first + __builtin_ctzll(bits)];
+                links->span[link++] = mbot_radio_span(ratios[__builtin_ctzll(bits)]);
+            }
+            links->count = link;
         }
     }
-    links->count = count;
-    if (count) listen_to(s, links, ratios, heard);
+    if (links->count) listen_to(s, links, heard);
 }
 
 /* In a large team, what `keep` touches lies all over memory. */
@@ -129,7 +143,7 @@ void swarm_deliver(swarm *s)
         swarm_share(s, kernel);
         return;
     }
-    s->points = mbot_grid_fill(s->grid, s->x, s->y, 2 * s->p->comm_range);
+    s->points = mbot_grid_fill_shared(s->grid, s->x, s->y, 2 * s->p->comm_range, s->threads);
     swarm_share(s, note_frame_sizes);
     swarm_share(s, receive);
 }

@@ -20,7 +20,7 @@ typedef struct {
 /* The senders that have a frame and are in reach of some receiver. */
 typedef struct {
     int count, id[SMALL_TEAM];
-    mbot_vf span[SMALL_TEAM];
+    mbot_vf span[SMALL_TEAM]; /* by id */
 } speakers;
 
 MBOT_INLINE void seat(const swarm *s, audience *a, int first, int end)
@@ -36,20 +36,27 @@ MBOT_INLINE void seat(const swarm *s, audience *a, int first, int end)
     a->offered = mbot_all(0);
 }
 
+MBOT_INLINE mbot_vf spans_to(const swarm *s, const audience *a, int sender)
+{
+    mbot_vd ratio_squared[2];
+    for (int h = 0; h < 2; h++) {
+        mbot_vd dx = a->x[h] - s->x[sender], dy = a->y[h] - s->y[sender];
+        ratio_squared[h] = (dx * dx + dy * dy) * s->inverse_range_squared;
+    }
+    return mbot_radio_spans(ratio_squared);
+}
+
 MBOT_INLINE void find_speakers(const swarm *s, const audience *a, speakers *near)
 {
     int count = 0;
-    for (int sender = 0; sender < (int)s->agents; sender++) {
-        mbot_vd ratio_squared[2];
-        for (int h = 0; h < 2; h++) {
-            mbot_vd dx = a->x[h] - s->x[sender], dy = a->y[h] - s->y[sender];
-            ratio_squared[h] = (dx * dx + dy * dy) * s->inverse_range_squared;
+    for (int first = 0; first < (int)s->agents; first += 64) {
+        uint64_t found = 0; /* a bit each, which is quicker than a list that grows unpredictably */
+        for (int sender = first; sender < first + 64 && sender < (int)s->agents; sender++) {
+            near->span[sender] = spans_to(s, a, sender);
+            bool in_reach = mbot_any((near->span[sender] <= MBOT_RADIO_REACH) & (a->id != sender));
+            found |= (uint64_t)(in_reach & (s->frame_size[sender] > 0)) << sender % 64;
         }
-        mbot_vf span = mbot_radio_spans(ratio_squared);
-        near->id[count] = sender;
-        near->span[count] = span;
-        count +=
-            mbot_any((span <= MBOT_RADIO_REACH) & (a->id != sender)) & (s->frame_size[sender] > 0);
+        for (; found; found &= found - 1) near->id[count++] = first + __builtin_ctzll(found);
     }
     near->count = count;
 }
@@ -87,9 +94,9 @@ MBOT_INLINE void hear(const swarm *s, audience *a, const speakers *near, int roo
         const int sender = near->id[i];
         mbot_vi bits =
             mbot_select(a->id < sender, (mbot_vi)a->draws[sender], (mbot_vi)a->draws[sender + 1]);
-        mbot_vf moment = mbot_radio_moments((mbot_vu)bits, mbot_radio_fading(near->span[i]));
-        mbot_vi heard = (moment < (float)MBOT_RADIO_LOST) & (near->span[i] <= MBOT_RADIO_REACH) &
-                        (a->id != sender);
+        mbot_vf moment = mbot_radio_moments((mbot_vu)bits, mbot_radio_fading(near->span[sender]));
+        mbot_vi heard = (moment < (float)MBOT_RADIO_LOST) &
+                        (near->span[sender] <= MBOT_RADIO_REACH) & (a->id != sender);
         mbot_vi whole = __builtin_convertvector((mbot_vf)((mbot_vi)moment & heard), mbot_vi);
         arrivals[i] = ((mbot_vi)((mbot_vu)whole << SENDER_BITS) | (heard & sender)) ^ LOST;
         a->offered += heard & s->frame_size[sender];

@@ -41,6 +41,6 @@ void swarm_track_gaps(swarm *s)
     for (size_t i = 1; i < s->agents && s->step == 0; i++)
         *least = lesser(*least, length_of(s->x[i] - s->x[i - 1], s->y[i] - s->y[i - 1]));
     if (*least <= 0) return;
-    s->points = mbot_grid_fill(s->grid, s->x, s->y, *least);
+    s->points = mbot_grid_fill_shared(s->grid, s->x, s->y, *least, s->threads);
     swarm_share(s, gaps_to_agents);
 }

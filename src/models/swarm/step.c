@@ -99,7 +99,8 @@ static void reveal_positions(swarm *s)
 {
     memcpy(s->old_x, s->x, s->agents * sizeof *s->x);
     memcpy(s->old_y, s->y, s->agents * sizeof *s->y);
-    if (heeds_everyone(s->p)) mbot_grid_fill(s->grid, s->x, s->y, s->p->comm_range);
+    if (heeds_everyone(s->p))
+        mbot_grid_fill_shared(s->grid, s->x, s->y, s->p->comm_range, s->threads);
 }
 
 int swarm_step(void *state, __attribute__((unused)) mbot_error *error)

@@ -175,6 +175,7 @@ void swarm_log(swarm *s, const char *type, size_t agent, int64_t subject, const 
 swarm_task swarm_act;
 
 /* beliefs.c */
+void swarm_fetch_memory(const swarm *s, size_t self);
 bool swarm_learn(swarm *s, size_t self, const swarm_message *message);
 size_t swarm_recall(const swarm *s, swarm_worker *worker, size_t self);
 

@@ -195,6 +195,15 @@ TEST(threads_instruction_sets_and_watching_change_nothing)
     }
 }
 
+TEST(threads_that_share_the_grid_change_nothing)
+{
+    job what =
+        job_of(1, "agents=9000 start=random start_radius=190 comm_range=3 memory=4 duration=0.5");
+    result expected = run_alone(&what, 1), found = run_alone(&what, 3);
+    assert_true(metric(&expected, "path_length") > 0);
+    assert_same(&found, &expected, 0);
+}
+
 /* If these change, so must the model's revision. */
 TEST(golden_digests)
 {
@@ -229,6 +238,7 @@ int main(void)
         cmocka_unit_test(batches_of_mixed_points_match_the_plain_step),
         cmocka_unit_test(points_at_the_edge_of_a_batch_match_the_plain_step),
         cmocka_unit_test(threads_instruction_sets_and_watching_change_nothing),
+        cmocka_unit_test(threads_that_share_the_grid_change_nothing),
         cmocka_unit_test(golden_digests),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
