@@ -3,17 +3,24 @@
 /* Keeps every count of a run within 32 bits, and a batch, which cannot be interrupted, short. */
 #define MOST_PAIR_STEPS 0x1p26
 
-static bool team_fits(const swarm_parameters *p, size_t agents)
+static bool tries_all_pairs(const swarm_parameters *p, size_t obstacles)
 {
-    if (p->knowledge == KNOWLEDGE_PERFECT) return agents <= BATCH_PERFECT_AGENTS;
+    return p->knowledge == KNOWLEDGE_RADIO || heeds_everyone(p) || obstacles > 0;
+}
+
+static bool team_fits(const swarm_parameters *p, size_t agents, size_t obstacles)
+{
+    if (p->knowledge == KNOWLEDGE_PERFECT)
+        return agents <=
+               (tries_all_pairs(p, obstacles) ? BATCH_PAIRED_AGENTS : BATCH_PERFECT_AGENTS);
     return agents >= 3 && agents <= BATCH_AGENTS && (size_t)p->memory >= agents - 1 &&
            p->inbox <= BATCH_INBOX && useful_ttl(p, agents) <= BATCH_TTL;
 }
 
 static double pair_steps(const swarm_parameters *p, size_t agents, size_t obstacles)
 {
-    bool all_pairs = p->knowledge == KNOWLEDGE_RADIO || heeds_everyone(p) || obstacles > 0;
-    return p->duration / p->dt * (double)agents * (double)((all_pairs ? agents : 3) + obstacles);
+    size_t others = tries_all_pairs(p, obstacles) ? agents : 3;
+    return p->duration / p->dt * (double)agents * (double)(others + obstacles);
 }
 
 /* The key is all that sizes a batch's arrays or chooses its passes. */
@@ -23,7 +30,7 @@ uint64_t swarm_batch_key(const void *parameters, const void *prepared, mbot_isa 
     const swarm_files *files = prepared;
     const size_t agents = swarm_team_size(parameters, prepared);
     const int ring = delay_bits(mbot_steps(p->decision_delay, p->dt));
-    if (isa == MBOT_ISA_SCALAR || p->objective_plugin || !team_fits(p, agents) ||
+    if (isa == MBOT_ISA_SCALAR || p->objective_plugin || !team_fits(p, agents, files->obstacles) ||
         files->obstacles > BATCH_OBSTACLES || agents > (uint64_t)BATCH_MOVES >> ring ||
         pair_steps(p, agents, files->obstacles) > MOST_PAIR_STEPS)
         return 0;

@@ -11,6 +11,7 @@ enum {
     BATCH_TTL = 6,     /* ages that fit in a message's byte */
     SHORT_TTL = 3,     /* batches that need no more get a quicker step */
     BATCH_PERFECT_AGENTS = 256,
+    BATCH_PAIRED_AGENTS = 128, /* beyond this, a grid beats trying every pair */
     BATCH_OBSTACLES = 255,
     BATCH_MOVES = 1 << 15, /* agents times slots in the ring of moves */
 };

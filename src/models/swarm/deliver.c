@@ -100,9 +100,7 @@ static void fetch_ahead(const swarm *s, const hearing *heard)
 
 static void keep(swarm *s, swarm_worker *worker, const hearing *heard)
 {
-    uint32_t senders[MAX_INBOX];
-    for (size_t k = 0; k < heard->kept; k++) senders[k] = (uint32_t)heard->last[k];
-    fill_inbox(s, worker, heard->receiver, senders, heard->offered);
+    fill_inbox(s, worker, heard->receiver, heard->last, heard->offered);
 }
 
 /* Receivers go in the grid's order, so that one's senders are still in the cache for the next. Each

@@ -9,19 +9,21 @@ enum { SMALL_TEAM = 256, SMALL_INBOX = 64 };
 
 swarm_task swarm_receive_avx2, swarm_receive_avx512;
 
-/* From the back, since the last to arrive are the ones that stay. `senders` starts with the latest,
- * and `offered` counts the messages of all that were heard. */
+/* From the back, since the last to arrive are the ones that stay. `arrivals` starts with the
+ * latest, each with its sender in the low 32 bits, and `offered` counts the messages of all that
+ * were heard. */
 static inline void fill_inbox(swarm *s, swarm_worker *worker, size_t receiver,
-                              const uint32_t *senders, size_t offered)
+                              const uint64_t *arrivals, size_t offered)
 {
     const size_t room = (size_t)s->p->inbox, size = offered < room ? offered : room;
     const swarm_message *frames = s->frames;
     const uint16_t *frame_size = s->frame_size;
     swarm_message *inbox = s->inboxes + receiver * room;
     for (size_t left = size, taken = 0; left > 0; left--) {
-        size_t unread = frame_size[*senders] - ++taken, more = unread > 0;
-        inbox[left - 1] = frames[*senders * (room + 1) + unread];
-        senders += 1 - more; /* no branch, as frames' sizes cannot be predicted */
+        uint32_t sender = (uint32_t)*arrivals;
+        size_t unread = frame_size[sender] - ++taken, more = unread > 0;
+        inbox[left - 1] = frames[sender * (room + 1) + unread];
+        arrivals += 1 - more; /* no branch, as frames' sizes cannot be predicted */
         taken *= more;
     }
     s->team[receiver].inbox_size = (uint16_t)size;

@@ -123,7 +123,7 @@ void MBOT_KERNEL(swarm_receive)(swarm *s, swarm_worker *worker, size_t first, si
         draw(s, &a, &near, from);
         hear(s, &a, &near, room);
         for (int lane = 0; lane < MBOT_LANES && from + lane < (int)end; lane++) {
-            uint32_t senders[SMALL_INBOX];
+            uint64_t senders[SMALL_INBOX];
             for (int k = 0; k < room; k++) senders[k] = a.last[k][lane] & ((1 << SENDER_BITS) - 1);
             fill_inbox(s, worker, (size_t)from + lane, senders, (size_t)a.offered[lane]);
         }
