@@ -41,6 +41,7 @@ TEST(sequential_agrees_with_mesa)
 {
     static const comparison mesa[] = {
         {"agents=200", 30, 0.2115, 0.0241, 100},
+        {"agents=400 side=150 vision=15", 40, 0.1524, 0.0111, 40},
         {"agents=30 side=16 steps=25", 400, 0.2931, 0.0074, 1000},
         {"agents=20 side=8 steps=25", 400, 0.3696, 0.0087, 1000},
     };
