@@ -3,6 +3,8 @@
 #ifndef MBOT_SWARM_OBJECTIVE_H
 #define MBOT_SWARM_OBJECTIVE_H
 
+#include <mbot/maths.h>
+
 #include <stdbool.h>
 #include <stddef.h>
 

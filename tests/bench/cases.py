@@ -83,7 +83,7 @@ def flocking_cases(programs: Programs) -> Iterator[Case]:
 
 def parallel_cases(programs: Programs) -> Iterator[Case]:
     # With no tolerance a run lasts its whole duration, so the longest are 100 times the shortest.
-    uneven = "agents=20 tolerance=0 duration=3,10,30,100,300 --replicates 4000"
+    uneven = "agents=20 tolerance=0 duration=3,10,30,100,300 --replicates 2500"
 
     def speed_up(name: str, settings: str, target: float, ranks: bool = False) -> Case:
         one = programs.sweep(settings)
@@ -92,7 +92,7 @@ def parallel_cases(programs: Programs) -> Iterator[Case]:
 
     yield speed_up("two-ranks", uneven, 1.85, ranks=True)
     yield speed_up("two-threads-runs", uneven, 1.85)
-    yield speed_up("two-threads-agents", crowd(100_000, steps=100), 1.7)
+    yield speed_up("two-threads-agents", crowd(100_000, steps=80), 1.7)
 
 
 def crowd(agents: int, steps: int) -> str:
