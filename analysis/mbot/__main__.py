@@ -3,32 +3,45 @@
 import argparse
 import sys
 import warnings
+from importlib import import_module
 from pathlib import Path
 
-from mbot._commands import stability
 from mbot._errors import InputError
 
-_COMMANDS = {"stability": stability}
+# Each is a module of _commands, with `add_arguments` and `run`. Only the chosen one is imported.
+_COMMANDS = {
+    "summary": "Outcome shares and metric means at each point, with intervals.",
+    "stability": "Map the chance of a stable outcome, with its boundary and a safe box.",
+    "compare": "Compare two settings, paired by seed.",
+    "sensitivity": "Sobol indices of a metric, and the design that they need.",
+    "searches": "What the methods boundary and pso concluded.",
+    "plot": "Draw a trace.",
+    "animate": "Animate a trace.",
+    "report": "One HTML page with all that applies.",
+    "export": "Write runs as CSV or Parquet, or as a table of points to run again.",
+}
 
 
-def _parser() -> argparse.ArgumentParser:
+def _parser(chosen: str) -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(prog="mbot analyze", description="Analyse a sweep's results.")
     commands = parser.add_subparsers(dest="command", metavar="COMMAND", required=True)
-    for name, module in _COMMANDS.items():
+    for name, purpose in _COMMANDS.items():
         # Abbreviated options would stop working as soon as a later one shared their prefix.
-        command = commands.add_parser(
-            name, help=module.__doc__, description=module.__doc__, allow_abbrev=False
-        )
-        command.add_argument("file", type=Path, metavar="FILE.h5", help="the results of a sweep")
-        module.add_arguments(command)
+        command = commands.add_parser(name, help=purpose, description=purpose, allow_abbrev=False)
+        if name == chosen:
+            module = import_module(f"mbot._commands.{name}")
+            file_help = getattr(module, "FILE_HELP", "the results of a sweep")
+            command.add_argument("file", type=Path, metavar="FILE.h5", help=file_help)
+            module.add_arguments(command)
+            command.set_defaults(run=module.run)
     return parser
 
 
 def _main() -> int:
-    args = _parser().parse_args()
+    args = _parser(sys.argv[1] if len(sys.argv) > 1 else "").parse_args()
     try:
         with warnings.catch_warnings(record=True) as caught:
-            _COMMANDS[args.command].run(args)
+            args.run(args)
     except (InputError, OSError) as error:
         print(f"mbot analyze: {error}", file=sys.stderr)
         return 2 if isinstance(error, InputError) else 1
