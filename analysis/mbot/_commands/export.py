@@ -1,0 +1,43 @@
+"""Write runs as CSV or Parquet, or as a table of points to run again."""
+
+import argparse
+import json
+from pathlib import Path
+
+from mbot._export import export
+from mbot._points import describe
+from mbot._select import add_where_argument
+from mbot._terminal import comma_list, counted
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "-o", "--output", type=Path, metavar="OUT", required=True, help="a .csv or .parquet file"
+    )
+    add_where_argument(parser)
+    parser.add_argument(
+        "--columns",
+        type=comma_list,
+        action="extend",
+        metavar="NAME,...",
+        help="only these, after run_id (default: all)",
+    )
+    parser.add_argument(
+        "--points",
+        action="store_true",
+        help="write a table for `method: table` instead, with its input files beside it",
+    )
+
+
+def run(args: argparse.Namespace) -> None:
+    rows = export(
+        args.file, args.output, where=args.where, columns=args.columns, points=args.points
+    )
+    print(f"{counted(rows, 'run')}: {args.output}")
+    if args.points:
+        print(
+            "This experiment, saved beside the table, runs them again:\n"
+            f"  model: {describe(args.file).attrs['model']}  # for a plug-in, its path\n"
+            "  method: table\n"
+            f"  points: {json.dumps(args.output.name, ensure_ascii=False)}"
+        )

@@ -1,0 +1,117 @@
+"""Print outcome shares and metric means for each point, and write them all as a table."""
+
+import argparse
+import shutil
+from pathlib import Path
+from typing import Any
+
+from mbot._intervals import add_confidence_argument
+from mbot._select import add_stable_argument, add_where_argument
+from mbot._summary import summary
+from mbot._table_files import check_table_path, write_table
+from mbot._terminal import MOST_ROWS, aligned, comma_list, counted, percent, setting, with_interval
+
+MOST_DETAILED_POINTS = 3
+
+Point = dict[Any, Any]
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "-o", "--output", type=Path, metavar="OUT", help="write every point: .csv or .parquet"
+    )
+    parser.add_argument(
+        "--metrics",
+        type=comma_list,
+        action="extend",
+        metavar="NAME,...",
+        help="only these metrics (default: all, of which a long table prints the first)",
+    )
+    add_where_argument(parser)
+    add_stable_argument(parser)
+    add_confidence_argument(parser)
+
+
+def run(args: argparse.Namespace) -> None:
+    if args.output:
+        check_table_path(args.output)
+    table = summary(
+        args.file,
+        where=args.where,
+        metrics=args.metrics,
+        stable=args.stable,
+        confidence=args.confidence,
+    )
+    if args.output:
+        write_table(table, args.output)
+    about = table.attrs
+    print(
+        f"{about['model']}: {counted(table['runs'].sum(), 'run')} at "
+        f"{counted(len(table), 'point')}, with {args.confidence * 100:g}% intervals"
+    )
+    totals = {name: table[f"outcome.{name}.count"].sum() for name in about["outcomes"]}
+    print(", ".join(f"{count} {name}" for name, count in totals.items() if count), end="\n\n")
+    points = table.head(MOST_ROWS).to_dict("records")
+    if len(table) <= MOST_DETAILED_POINTS:
+        print("\n\n".join(_in_detail(point, about) for point in points))
+    else:
+        print(_overview(points, about, every_metric=args.metrics is not None))
+    if len(table) > MOST_ROWS:
+        rest = "" if args.output else "; --where picks others, and -o OUT.csv writes all"
+        print(f"These are the first {MOST_ROWS} of {len(table)} points{rest}.")
+    if args.output:
+        print(f"table: {args.output}")
+
+
+def _in_detail(point: Point, about: Point) -> str:
+    rows = [["stable", _share(point, "stable"), _out_of(point, "stable.count")]]
+    for name in about["outcomes"]:
+        if point[f"outcome.{name}.count"]:
+            share, count = _share(point, f"outcome.{name}"), f"outcome.{name}.count"
+            rows.append([f"outcome {name}", share, _out_of(point, count)])
+    for name in about["metrics"]:
+        rows.append([_heading(name, about), _mean(point, name), _out_of(point, f"{name}.n")])
+    title = " ".join(f"{name}={setting(point[name])}" for name in about["settings"])
+    return f"{title}\n" * bool(title) + aligned([[f"  {row[0]}", *row[1:]] for row in rows])
+
+
+def _overview(points: list[Point], about: Point, every_metric: bool) -> str:
+    rows = [[*about["settings"], "runs", "stable", "outcomes"]]
+    for point in points:
+        counts = {name: point[f"outcome.{name}.count"] for name in about["outcomes"]}
+        outcomes = ", ".join(f"{count} {name}" for name, count in counts.items() if count)
+        values = [setting(point[name]) for name in about["settings"]]
+        rows.append([*values, str(point["runs"]), _share(point, "stable"), outcomes])
+    room = shutil.get_terminal_size((120, 24)).columns
+    for shown, name in enumerate(about["metrics"]):
+        cells = [_heading(name, about), *(_counted_mean(point, name) for point in points)]
+        wider = [[*row, cell] for row, cell in zip(rows, cells, strict=True)]
+        if shown and not every_metric and max(map(len, aligned(wider).splitlines())) > room:
+            left = counted(len(about["metrics"]) - shown, "more metric")
+            return f"{aligned(rows)}\n\nNo room for {left}; --metrics chooses which are shown."
+        rows = wider
+    return aligned(rows)
+
+
+def _heading(metric: str, about: Point) -> str:
+    unit = about["units"].get(metric, "")
+    return metric if unit in ("", "1") else f"{metric} ({unit})"
+
+
+def _share(point: Point, name: str) -> str:
+    share, low, high = (percent(point[f"{name}.share{end}"]) for end in ("", "_low", "_high"))
+    return f"{share}% [{low}, {high}]"
+
+
+def _mean(point: Point, name: str) -> str:
+    mean, low, high = (point[f"{name}.mean{end}"] for end in ("", "_low", "_high"))
+    return with_interval(mean, low, high)
+
+
+def _counted_mean(point: Point, name: str) -> str:
+    count = point[f"{name}.n"]
+    return _mean(point, name) + (f" n={count}" if 0 < count < point["runs"] else "")
+
+
+def _out_of(point: Point, count: str) -> str:
+    return f"{point[count]} of {counted(point['runs'], 'run')}"

@@ -1,0 +1,153 @@
+"""A against B, paired by seed and by every other parameter that varies."""
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pandas as pd
+
+from mbot import _select
+from mbot._errors import InputError, unknown_name
+from mbot._intervals import Floats, check_share
+from mbot._means import group_means
+from mbot._paired import Columns, Counts, exact_test, t_test
+from mbot._pairing import Pairs, pair_runs
+from mbot._points import listed, metrics_of, name_of, number_points, read_runs, setting_columns
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+STABLE_SHARE = "stable share"
+HIGHER, LOWER, UNCLEAR = "B higher", "B lower", "cannot tell"
+SAME, NO_VALUES = "same in every seed", "no values"
+COLUMNS = (
+    *("quantity", "seeds", "a", "b", "difference", "low", "high"),
+    *("effect_size", "p_value", "verdict", "seeds_needed"),
+)
+
+
+def compare(
+    source: _select.Source,
+    other: _select.Source | None = None,
+    *,
+    a: str | Iterable[str] = (),
+    b: str | Iterable[str] = (),
+    where: str | Iterable[str] = (),
+    average_over: str | Iterable[str] = (),
+    metrics: str | Iterable[str] | None = None,
+    stable: str | None = None,
+    confidence: float = 0.95,
+) -> pd.DataFrame:
+    """B minus A, in a row for each quantity at each setting of the other swept parameters.
+
+    A is the runs of `source` that meet the conditions `a`. B is those of `other`, or else of
+    `source`, that meet `b`. The parameters in `average_over` are averaged within each seed.
+    `seeds_needed` is a rough guide for the rows whose `verdict` is "cannot tell".
+    """
+    check_share("confidence", confidence)
+    a, b, where, pooled = listed(a), listed(b), listed(where), listed(average_over)
+    if other is None and not (a and b):
+        raise InputError("say what to compare, as in --a dt=0.1 --b dt=0.2, or give two files")
+    measured = metrics_of(source, metrics)
+    if other is not None:
+        measured = [name for name in metrics_of(other, metrics) if name in measured]
+    needs = (["seed", "outcome", *measured], [*a, *b, *where, stable])
+    first = _select.where(read_runs(source, *needs), where)
+    second = first if other is None else _select.where(read_runs(other, *needs), where)
+    pairs = pair_runs(_select.where(first, a), _select.where(second, b), [*a, *b])
+    if other is None and not pairs.contrast:
+        raise InputError("A and B are the same runs; choose them by a parameter that differs")
+    for name in pooled:
+        if name not in pairs.shared:
+            hint = f"choose from {', '.join(pairs.shared)}" if pairs.shared else "none does"
+            raise InputError(f"'{name}' is not a parameter that varies among the pairs; {hint}")
+    table = _tabulate(pairs, pooled, measured, stable, confidence)
+    sources = () if other is None else (source, other)
+    table.attrs.update(
+        a=_side_name(pairs, 0, sources),
+        b=_side_name(pairs, 1, sources),
+        units=first.attrs["units"],
+        confidence=confidence,
+        averaged_over=pooled,
+        pairs=len(pairs.a),
+        unpaired=pairs.unpaired,
+        errors=tuple(int((side["outcome"] == "error").sum()) for side in (pairs.a, pairs.b)),
+    )
+    return table
+
+
+def plot_compare(
+    comparison: pd.DataFrame, quantity: str = STABLE_SHARE, ax: "Axes | None" = None
+) -> "Axes":
+    """Draws one quantity of what `compare` returned: its difference at each setting."""
+    from mbot._compare_figure import draw_differences  # matplotlib is slow to import
+
+    if "quantity" not in comparison or "settings" not in comparison.attrs:
+        raise InputError("plot_compare draws the table that mbot.compare returns")
+    if quantity not in set(comparison["quantity"]):
+        raise unknown_name("quantity", quantity, comparison["quantity"].unique())
+    return draw_differences(comparison, quantity, ax)
+
+
+def _side_name(pairs: Pairs, side: int, sources: tuple[_select.Source, ...]) -> str:
+    values = [f"{name}={each[side]}" for name, each in pairs.contrast.items() if each[side]]
+    return " ".join([name_of(sources[side]), *values] if sources else values)
+
+
+def _tabulate(
+    pairs: Pairs, pooled: list[str], metrics: list[str], stable: str | None, confidence: float
+) -> pd.DataFrame:
+    kept = [name for name in pairs.shared if name not in pooled]
+    setting_of_pair, settings = number_points(pairs.a, kept)
+    settings = setting_columns(settings, COLUMNS)
+    # A unit is one seed at one setting. Runs that share a seed are not independent.
+    units, _ = number_points(pairs.a, [*kept, "seed"])
+    setting_of_unit = np.zeros(units.max() + 1, np.intp)
+    setting_of_unit[units] = setting_of_pair
+    blocks = []
+    for name in [STABLE_SHARE, *metrics]:
+        is_share = name == STABLE_SHARE
+        sides = [_select.is_stable(s, stable) if is_share else s[name] for s in (pairs.a, pairs.b)]
+        values = np.array([side.to_numpy(np.float64) for side in sides])
+        values[:, ~np.isfinite(values).all(axis=0)] = np.nan
+        a, b = (group_means(each, units, len(setting_of_unit)).mean for each in values)
+        columns = _contrast(a, b, setting_of_unit, is_share, confidence)
+        blocks.append(settings.assign(quantity=name, **columns))
+    table = pd.concat(blocks, ignore_index=True)[[*settings, *COLUMNS]]
+    table.attrs = {"settings": list(settings)}
+    return table
+
+
+def _contrast(a: Floats, b: Floats, settings: Counts, is_share: bool, confidence: float) -> Columns:
+    """`a` and `b` have a value for each unit, and `settings` says whose it is."""
+    size, change = int(settings.max()) + 1, b - a
+    if is_share:
+        change = change.round(12)  # equal shares, summed in another order, stay equal
+    means = group_means(change, settings, size)
+    columns = t_test(means, confidence)
+    gains, losses, ties = (
+        np.bincount(settings[which], minlength=size)
+        for which in (change == 1, change == -1, change == 0)
+    )
+    if is_share:
+        whole = gains + losses + ties == means.count
+        exact = exact_test(gains[whole], losses[whole], means.count[whole], confidence)
+        for name, values in exact.items():
+            columns[name][whole] = values
+        columns |= {name: columns[name].clip(-1, 1) for name in ("low", "high")}
+    # Equal shares in the seeds so far leave room for a difference, which the interval bounds.
+    same = (ties == means.count) & (means.count > 1) & (not is_share)
+    cases = [means.count == 0, same, columns["low"] > 0, columns["high"] < 0]
+    verdict = np.select(cases, [NO_VALUES, SAME, HIGHER, LOWER], UNCLEAR)
+    needed = np.maximum(np.ceil(columns["seeds_needed"]), means.count + 1)
+    with np.errstate(all="ignore"):
+        effect_size = np.where(means.deviation > 0, means.mean / means.deviation, np.nan)
+    return columns | {
+        "seeds": means.count,
+        "a": group_means(a, settings, size).mean,
+        "b": group_means(b, settings, size).mean,
+        "difference": means.mean,
+        "effect_size": effect_size,
+        "verdict": verdict,
+        "seeds_needed": np.where((verdict == UNCLEAR) & np.isfinite(needed), needed, np.nan),
+    }
