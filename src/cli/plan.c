@@ -23,9 +23,13 @@ static void print_counts(const plan_facts *facts)
 {
     const mbot_description *about = mbot_describe(facts->simulator);
     const char *bound = facts->may_repeat ? "at most " : "";
-    printf("runs      %s%" PRIu64 "\npoints    %s%" PRIu64
-           "\nmodel     %s, revision %u\nmethod    %s\n",
-           bound, facts->runs, bound, facts->points, about->model->name, about->model->revision,
+    if (facts->searches)
+        printf("runs      at most %" PRIu64 "\nsearches  %" PRIu64 "\n", facts->runs,
+               facts->searches);
+    else
+        printf("runs      %s%" PRIu64 "\npoints    %s%" PRIu64 "\n", bound, facts->runs, bound,
+               facts->points);
+    printf("model     %s, revision %u\nmethod    %s\n", about->model->name, about->model->revision,
            facts->method);
     size_t swept = 0;
     for (size_t i = 0; i < about->parameters; i++)

@@ -27,6 +27,7 @@ static void print_json(const sweep_status *status)
 static void print_text(const sweep_status *status, const char *output)
 {
     status_print(status, output);
+    status_print_searches(&status->searches);
     for (size_t i = 0; i < status->first_errors.count; i++) {
         const run_error *failure = &status->first_errors.at[i];
         printf("run " RUN_ID_FORMAT " failed: %s\n", failure->id.hash, failure->id.seed,

@@ -10,6 +10,8 @@
 typedef LIST(seed_range) seed_list;
 typedef LIST(axis) axis_list;
 
+typedef struct search_strategy search_strategy;
+
 /* To add a method, fill in one of these and name it in method.c. */
 typedef struct {
     const char *name;
@@ -27,9 +29,11 @@ typedef struct {
     /* The line of a file that the row came from. */
     node (*origin)(const plan *self, uint64_t row);
     void (*free)(void *design);
+    const search_strategy *strategy; /* of an adaptive method */
 } plan_method;
 
-extern const plan_method plan_random_method, plan_lhs_method, plan_sobol_method, plan_table_method;
+extern const plan_method plan_random_method, plan_lhs_method, plan_sobol_method, plan_table_method,
+    plan_boundary_method, plan_pso_method;
 
 struct plan {
     plan_facts facts;
@@ -51,6 +55,7 @@ struct plan {
     const plan_method *method;
     void *design;
     uint64_t rows;
+    uint64_t most_runs;          /* that an adaptive method may ask for */
     uint64_t row_runs;           /* the sum of the rows' own seeds; 0 if they have none */
     LIST(uint64_t) extreme_rows; /* those that a partial check must not miss */
 

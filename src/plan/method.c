@@ -8,8 +8,9 @@
 
 static const plan_method grid_method = {.name = "grid", .keys = (const char *const[]){NULL}};
 
-static const plan_method *const METHODS[] = {&grid_method, &plan_random_method, &plan_lhs_method,
-                                             &plan_sobol_method, &plan_table_method};
+static const plan_method *const METHODS[] = {
+    &grid_method,       &plan_random_method,   &plan_lhs_method, &plan_sobol_method,
+    &plan_table_method, &plan_boundary_method, &plan_pso_method};
 
 static const char *const COMMON_KEYS[] = {
     "model", "method", "replicates", "seeds", "parameters", "run_timeout", "record", "slurm", NULL};

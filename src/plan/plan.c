@@ -62,7 +62,7 @@ static bool count_runs(plan *self, mbot_error *error)
         !multiply(&runs, seeds_count(self->seeds.at, self->seeds.count), self->seeds_given, error))
         return false;
     self->facts.points = self->rows * self->grid_points;
-    self->facts.runs = runs;
+    self->facts.runs = self->facts.searches ? self->most_runs : runs;
     return true;
 }
 

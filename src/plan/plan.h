@@ -57,6 +57,11 @@ typedef struct {
     double run_timeout;    /* s; 0 for none */
     const int *series;     /* the metrics to record, in the model's order */
     size_t series_count, samples; /* both 0 if nothing is recorded */
+    /* An adaptive method picks its runs as it goes (see search.h). Then `runs` is the most that it
+     * may ask for, and the cursor's points only sketch the space that it searches. */
+    uint64_t searches;           /* 0 for any other method */
+    uint64_t search_hash;        /* of its options */
+    const char *searched_metric; /* or NULL */
     plan_settings slurm;
     plan_files files;
 } plan_facts;

@@ -37,6 +37,9 @@ static bool gather_settings(submission *self, mbot_error *error)
         return false;
     if (request->sweep->threads)
         slurm_settings_set_number(settings, KEY_CPUS_PER_TASK, (uint64_t)request->sweep->threads);
+    if (is_array(self) && plan_describe(self->experiment)->searches)
+        return mbot_refuse(error, "method %s works in rounds, so it needs one job, not an array",
+                           plan_describe(self->experiment)->method);
     return !is_array(self) || request->sweep->chosen.shards == 1 ||
            mbot_refuse(error, "--shard cannot be used with an array, whose tasks are the shards");
 }

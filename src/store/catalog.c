@@ -90,6 +90,7 @@ void catalog_free(catalog *self)
     text_list_free(&self->strangers);
     record_list_free(&self->builds);
     record_list_free(&self->launches);
+    record_list_free(&self->searches);
     catalog_drop_inputs(self);
     free(self->inputs.at);
     error_list_clear(&self->errors);
@@ -278,6 +279,7 @@ void catalog_absorb(catalog *self, const catalog *other)
     self->samples = other->samples;
     absorb_records(&self->builds, &other->builds);
     absorb_records(&self->launches, &other->launches);
+    absorb_records(&self->searches, &other->searches);
     for (size_t i = 0; i < other->inputs.count; i++) {
         const stored_input *input = &other->inputs.at[i];
         catalog_add_input(self, input->hash, input->name, input->bytes, input->size);

@@ -51,7 +51,7 @@ typedef struct {
     text_list labels;
 } column;
 
-/* A row of /builds or /launches. The first field identifies it. */
+/* A row of /builds, /launches or /searches. The first field identifies it. */
 enum {
     BUILD_VERSION,
     BUILD_RELEASE,
@@ -80,6 +80,19 @@ enum {
     LAUNCH_PLAN,      /* a hash of the runs in its plan */
     LAUNCH_FIELDS
 };
+enum {
+    SEARCH_ID,
+    SEARCH_LAUNCH,
+    SEARCH_PLAN,
+    SEARCH_METHOD,
+    SEARCH_SUBJECT,
+    SEARCH_SETTINGS,
+    SEARCH_VALUE,
+    SEARCH_LOW,
+    SEARCH_HIGH,
+    SEARCH_RUNS,
+    SEARCH_NOTE,
+};
 typedef struct {
     char *field[LAUNCH_FIELDS];
 } record;
@@ -103,7 +116,7 @@ typedef struct {
     text_list stable, undecided;
     text_list series; /* if there are any, the last is "time" */
     size_t samples;
-    record_list builds, launches;
+    record_list builds, launches, searches;
     LIST(stored_input) inputs;
     error_list errors;
     text_list strangers; /* what a user has added to /runs */

@@ -1,23 +1,30 @@
 #include "store/layout.h"
 
+#include "base/text.h"
+
 #include <string.h>
 
 static const char *const ROLES[ROLE_COUNT] = {"identity", "parameter", "metric", "cost"};
 
 typedef struct {
     const char *name;
-    bool is_number, may_be_missing;
+    enum { TEXT, WHOLE, REAL } form;
+    bool may_be_missing;
 } record_field;
 
 static const record_field BUILDS[] = {
-    {"version"},        {"release"}, {"commit"},   {"dirty", true},
-    {"revision", true}, {"plugin"},  {"compiler"}, {"flags"},
-    {"libraries"},      {"metrics"}, {NULL}};
+    {"version"},         {"release"}, {"commit"},   {"dirty", WHOLE},
+    {"revision", WHOLE}, {"plugin"},  {"compiler"}, {"flags"},
+    {"libraries"},       {"metrics"}, {NULL}};
 static const record_field LAUNCHES[] = {
-    {"id"},         {"time"},          {"version"},         {"command"},
-    {"experiment"}, {"ranks", true},   {"threads", true},   {"slurm_job"},
-    {"shard"},      {"planned", true}, {"unplanned", true}, {"plan", false, true},
+    {"id"},         {"time"},           {"version"},          {"command"},
+    {"experiment"}, {"ranks", WHOLE},   {"threads", WHOLE},   {"slurm_job"},
+    {"shard"},      {"planned", WHOLE}, {"unplanned", WHOLE}, {"plan", TEXT, true},
     {NULL}};
+
+static const record_field SEARCHES[] = {
+    {"id"},          {"launch"},    {"plan"},       {"method"},      {"subject"}, {"settings"},
+    {"value", REAL}, {"low", REAL}, {"high", REAL}, {"runs", WHOLE}, {"note"},    {NULL}};
 
 hid_t layout_type(column_kind kind)
 {
@@ -45,19 +52,27 @@ void layout_describe_column(hid_t dataset, const catalog *self, size_t index)
     h5_put_labels(dataset, "undecided", &self->undecided);
 }
 
+static hid_t number_type(const record_field *field)
+{
+    return field->form == REAL ? H5T_NATIVE_DOUBLE : H5T_NATIVE_INT64;
+}
+
 static void write_records(hid_t file, const char *name, const record_field *fields,
                           const record_list *list)
 {
     hid_t group = h5_create_group(file, name);
     char **texts = mbot_allocate(list->count, sizeof *texts);
-    int64_t *numbers = mbot_allocate(list->count, sizeof *numbers);
+    cell *numbers = mbot_allocate(list->count, sizeof *numbers);
     for (size_t f = 0; fields[f].name; f++) {
         for (size_t i = 0; i < list->count; i++) {
             texts[i] = list->at[i].field[f];
-            numbers[i] = strtoll(texts[i], NULL, 10);
+            if (fields[f].form == REAL)
+                numbers[i].real = strtod(texts[i], NULL);
+            else
+                numbers[i].integer = strtoll(texts[i], NULL, 10);
         }
-        if (fields[f].is_number)
-            h5_write_array(group, fields[f].name, H5T_NATIVE_INT64, list->count, numbers);
+        if (fields[f].form != TEXT)
+            h5_write_array(group, fields[f].name, number_type(&fields[f]), list->count, numbers);
         else
             h5_write_array(group, fields[f].name, h5_text_type(), list->count, texts);
     }
@@ -67,11 +82,15 @@ static void write_records(hid_t file, const char *name, const record_field *fiel
 
 static text_list read_field(hid_t group, const record_field *field)
 {
-    if (!field->is_number) return h5_read_texts(group, field->name);
+    if (field->form == TEXT) return h5_read_texts(group, field->name);
     text_list texts = {0};
     size_t count;
-    int64_t *numbers = h5_read_array(group, field->name, H5T_NATIVE_INT64, &count);
-    for (size_t i = 0; i < count; i++) LIST_PUSH(&texts, mbot_format("%" PRId64, numbers[i]));
+    cell *numbers = h5_read_array(group, field->name, number_type(field), &count);
+    char text[MBOT_NUMBER_TEXT];
+    for (size_t i = 0; i < count; i++)
+        LIST_PUSH(&texts, field->form == REAL
+                              ? mbot_copy_text(mbot_format_real(numbers[i].real, text))
+                              : mbot_format("%" PRId64, numbers[i].integer));
     free(numbers);
     return texts;
 }
@@ -164,6 +183,7 @@ void layout_write(hid_t file, const catalog *self, const error_list *errors)
     write_errors(file, errors);
     write_records(file, "builds", BUILDS, &self->builds);
     write_records(file, "launches", LAUNCHES, &self->launches);
+    write_records(file, "searches", SEARCHES, &self->searches);
     write_inputs(file, self);
 }
 
@@ -270,6 +290,7 @@ bool layout_read(hid_t file, const char *path, catalog *self, uint64_t *rows, mb
     read_errors(file, &self->errors);
     read_records(file, "builds", BUILDS, &self->builds);
     read_records(file, "launches", LAUNCHES, &self->launches);
+    if (h5_has(file, "searches")) read_records(file, "searches", SEARCHES, &self->searches);
     read_inputs(file, self);
     return h5_check("read", path, error);
 }

@@ -14,6 +14,7 @@ static const double LAST_CALL = 30;
 
 typedef struct {
     todo *missing;
+    inquiry *searching; /* or NULL; its rounds join the returned jobs */
     uint64_t total, unassigned;
     row_list returned, jobs;
     harvest crop;
@@ -35,8 +36,16 @@ static void assign(coordinator *self, uint64_t wanted)
     self->returned.count -= again;
     if (again)
         row_list_add(&self->jobs, row_list_get(&self->returned, self->returned.count), again);
-    todo_take(self->missing, count - again, &self->jobs);
+    if (count > again) todo_take(self->missing, count - again, &self->jobs);
     self->unassigned -= count;
+}
+
+static void begin_round(coordinator *self)
+{
+    size_t count = inquiry_advance(self->searching);
+    inquiry_take(self->searching, &self->returned);
+    self->total += count;
+    self->unassigned += count;
 }
 
 static void record_crop(coordinator *self)
@@ -52,7 +61,11 @@ static void record_crop(coordinator *self)
                     failure->id.seed, failure->message);
     }
     self->summary->finished += self->crop.rows.count;
-    self->ending |= self->summary->finished == self->total;
+    for (size_t i = 0; self->searching && i < self->crop.rows.count; i++)
+        inquiry_note(self->searching, row_list_get(&self->crop.rows, i));
+    if (self->searching && self->summary->finished == self->total) begin_round(self);
+    self->summary->complete = self->summary->finished == self->total;
+    self->ending |= self->summary->complete;
     recorder_add(self->store, &self->crop);
 }
 
@@ -114,8 +127,9 @@ bool coordinate(const sweep_options *options, row_shape shape, survey *state, po
     uint64_t left = state->counts.left, selected = state->counts.selected;
     coordinator self = {
         .missing = state->missing,
-        .total = left,
-        .unassigned = left,
+        .searching = state->searching,
+        .total = state->searching ? 0 : left,
+        .unassigned = state->searching ? 0 : left,
         .returned = {shape.job_cells},
         .jobs = {shape.job_cells},
         .crop = {{shape.row_cells}},

@@ -14,7 +14,8 @@ static void draw_jobs(const plan *experiment, size_t count, row_list *jobs)
 {
     const plan_facts *facts = plan_describe(experiment);
     /* Replicates compress better than unrelated runs, so the sample has them too. */
-    size_t seeds = LESSER(facts->runs / facts->points, LESSER(count / MOST_SEEDS + 1, MOST_SEEDS));
+    size_t seeds =
+        LESSER(GREATER(facts->runs / facts->points, 1), LESSER(count / MOST_SEEDS + 1, MOST_SEEDS));
     jobs->count = 0;
     for (size_t i = 0; i < count; i++) {
         cell *job = memset(row_list_grow(jobs, 1), 0, jobs->cells * sizeof *job);

@@ -130,7 +130,7 @@ uint64_t provenance_fingerprint(const plan_facts *facts)
 
 uint64_t provenance_plan_hash(const plan *experiment)
 {
-    uint64_t hash = 0;
+    uint64_t hash = plan_describe(experiment)->search_hash;
     plan_cursor *cursor = plan_cursor_new(experiment);
     for (plan_point point; plan_cursor_next(cursor, &point);)
         hash +=

@@ -57,6 +57,14 @@ static inline void row_list_add(row_list *list, const void *rows, size_t count)
     if (count) memcpy(row_list_grow(list, count), rows, count * list->cells * sizeof(cell));
 }
 
+static inline void row_list_add_job(row_list *jobs, run_id id, const mbot_value *point)
+{
+    cell *job = memset(row_list_grow(jobs, 1), 0, IDENTITY_COLUMNS * sizeof *job);
+    job[COLUMN_HASH].bits = id.hash;
+    job[COLUMN_SEED].bits = id.seed;
+    memcpy(job + IDENTITY_COLUMNS, point, (jobs->cells - IDENTITY_COLUMNS) * sizeof *job);
+}
+
 /* Finished runs, with the messages of those that failed. */
 typedef struct {
     row_list rows;

@@ -1,6 +1,8 @@
 #include "sweep/status.h"
 
+#include <math.h>
 #include <stdio.h>
+#include <string.h>
 
 enum { ERRORS_KEPT = 5 };
 
@@ -9,6 +11,7 @@ void status_free(sweep_status *self)
     free(self->model), free(self->counts);
     text_list_free(&self->outcomes);
     error_list_clear(&self->first_errors);
+    record_list_free(&self->searches);
     *self = (sweep_status){0};
 }
 
@@ -41,7 +44,12 @@ static bool count_rows(results *stored, void *context, mbot_error *error)
                       (run_error){row_id(row), mbot_copy_text(message ? message : "")});
         }
     }
-    self->left = runs_left(contents, self->done + self->failed);
+    const record *latest = catalog_last_launch(contents);
+    for (size_t i = 0; latest && i < contents->searches.count; i++)
+        if (strcmp(contents->searches.at[i].field[SEARCH_LAUNCH], latest->field[LAUNCH_ID]) == 0)
+            record_list_add(&self->searches, &contents->searches.at[i]);
+    /* A search plans for the most that it may need, and usually ends sooner. */
+    self->left = self->searches.count ? 0 : runs_left(contents, self->done + self->failed);
     return ok;
 }
 
@@ -59,4 +67,18 @@ void status_print(const sweep_status *self, const char *output)
         if (self->counts[i])
             printf("  %-12s %10" PRIu64 "  %5.1f%%\n", self->outcomes.at[i], self->counts[i],
                    100.0 * (double)self->counts[i] / (double)(self->done + self->failed));
+}
+
+void status_print_searches(const record_list *searches)
+{
+    for (size_t i = 0; i < searches->count; i++) {
+        char *const *field = searches->at[i].field;
+        double value = strtod(field[SEARCH_VALUE], NULL);
+        printf("%s%s%s", field[SEARCH_SETTINGS], *field[SEARCH_SETTINGS] ? ": " : "",
+               field[SEARCH_SUBJECT]);
+        if (!isnan(value))
+            printf(" %.6g (95%% interval %.6g to %.6g)", value, strtod(field[SEARCH_LOW], NULL),
+                   strtod(field[SEARCH_HIGH], NULL));
+        printf(", %s; %s runs\n", field[SEARCH_NOTE], field[SEARCH_RUNS]);
+    }
 }

@@ -11,6 +11,7 @@ typedef struct {
     text_list outcomes;
     uint64_t *counts; /* per outcome */
     error_list first_errors;
+    record_list searches; /* what the latest launch concluded */
 } sweep_status;
 
 /* Free it either way. */
@@ -19,5 +20,6 @@ void status_free(sweep_status *self);
 
 /* The counts, then a line per outcome that has occurred. */
 void status_print(const sweep_status *self, const char *output);
+void status_print_searches(const record_list *searches);
 
 #endif

@@ -60,7 +60,11 @@ static bool read_stored(results *stored, void *context, mbot_error *error)
         self->last_plan = strtoull(latest->field[LAUNCH_PLAN], NULL, 16);
         self->rows_expected = launch_rows_when_done(latest);
     }
-    return ledger_read(&self->stored, stored, error);
+    for (size_t i = 0; i < theirs->searches.count; i++)
+        text_list_intern(&self->concluded, theirs->searches.at[i].field[SEARCH_PLAN]);
+    return (!self->searching ||
+            inquiry_read(self->searching, stored, task->options->chosen.retry_errors, error)) &&
+           ledger_read(&self->stored, stored, error);
 }
 
 bool survey_read(survey *self, const plan *experiment, const sweep_options *options,
@@ -68,6 +72,12 @@ bool survey_read(survey *self, const plan *experiment, const sweep_options *opti
 {
     *self = (survey){0};
     const plan_facts *facts = plan_describe(experiment);
+    if (facts->searches && options->chosen.shards > 1)
+        return mbot_refuse(error,
+                           "method %s needs the results of one round to choose the next, so it "
+                           "cannot be split with --shard or an array; use MPI ranks or threads",
+                           facts->method);
+    if (facts->searches) self->searching = inquiry_new(experiment);
     provenance_catalog(facts, &self->contents);
     return store_check_folder(options->output, error) &&
            results_read(options->output, false, read_stored, &(survey_task){self, facts, options},
@@ -76,6 +86,11 @@ bool survey_read(survey *self, const plan *experiment, const sweep_options *opti
 
 void survey_count(survey *self, const plan *experiment, selection chosen)
 {
+    if (self->searching) {
+        inquiry_advance(self->searching);
+        self->counts = inquiry_tally(self->searching);
+        return;
+    }
     self->missing = todo_new(experiment, &self->stored, chosen);
     self->counts = todo_tally(self->missing);
 }
@@ -83,6 +98,8 @@ void survey_count(survey *self, const plan *experiment, selection chosen)
 void survey_free(survey *self)
 {
     todo_free(self->missing);
+    inquiry_free(self->searching);
+    text_list_free(&self->concluded);
     free(self->stored.spans.at);
     catalog_free(&self->contents);
 }

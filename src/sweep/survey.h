@@ -2,6 +2,7 @@
 #ifndef MBOT_SWEEP_SURVEY_H
 #define MBOT_SWEEP_SURVEY_H
 
+#include "sweep/inquiry.h"
 #include "sweep/sweep.h"
 
 typedef struct {
@@ -10,6 +11,8 @@ typedef struct {
     bool lacks_inputs;                 /* the output does not hold all of the plan's input files */
     uint64_t last_plan, rows_expected; /* by the latest launch */
     todo *missing;
+    inquiry *searching;  /* in place of `missing`, for an adaptive method */
+    text_list concluded; /* the plans that /searches knows */
     tally counts;
 } survey;
 

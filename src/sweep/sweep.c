@@ -46,8 +46,9 @@ static void announce(const launch *self)
 {
     tally counts = self->state.counts;
     if (self->options->quiet) return;
-    fprintf(stderr, "mbot: %" PRIu64 " run%s of %s to do", counts.left, counts.left == 1 ? "" : "s",
-            self->state.contents.model);
+    fprintf(stderr, "mbot: %s%" PRIu64 " run%s of %s to do",
+            self->facts->searches && counts.left ? "at most " : "", counts.left,
+            counts.left == 1 ? "" : "s", self->state.contents.model);
     if (counts.left < counts.selected)
         fprintf(stderr, " (%" PRIu64 " already stored)", counts.selected - counts.left);
     if (counts.left)
@@ -87,6 +88,12 @@ static bool check_every_point(const launch *self, mbot_error *error)
 static bool has_news(const launch *self)
 {
     const survey *state = &self->state;
+    if (state->searching) {
+        char hash[17];
+        snprintf(hash, sizeof hash, "%016" PRIx64, self->plan_hash);
+        return state->counts.left || state->lacks_inputs ||
+               text_list_find(&state->concluded, hash) < 0;
+    }
     uint64_t lacking = state->counts.planned - state->counts.planned_stored;
     /* A merge may have brought runs of this plan that it took for others. */
     bool miscounted =
@@ -180,19 +187,31 @@ static bool explain_stop(const launch *self, mbot_error *error)
         return mbot_fail(error, "the time limit passed with no run finished; allow more time than "
                                 "the longest run takes");
     mbot_error_set(error, MBOT_STOPPED,
-                   "stopped%s with %" PRIu64 " more runs stored and %" PRIu64
+                   "stopped%s with %" PRIu64 " more runs stored and %s%" PRIu64
                    " left; the same command resumes",
                    self->summary.out_of_time ? " at the time limit" : "", finished,
-                   self->state.counts.left - finished);
+                   self->facts->searches ? "at most " : "", self->state.counts.left - finished);
     return false;
 }
 
 static bool not_stopped(void *options) { return !*((const sweep_options *)options)->stop; }
 
-static bool conclude(const launch *self, mbot_error *error)
+/* A launch that recorded nothing of itself found these conclusions stored already. */
+static bool record_conclusions(launch *self, mbot_error *error)
+{
+    catalog *contents = &self->state.contents;
+    const record *own = catalog_last_launch(contents);
+    inquiry_conclude(self->state.searching, own ? own->field[LAUNCH_ID] : "", self->plan_hash,
+                     &contents->searches);
+    self->state.counts.failed = inquiry_tally(self->state.searching).failed;
+    return !own || store_publish(self->options->output, contents, NULL, 0, error);
+}
+
+static bool conclude(launch *self, mbot_error *error)
 {
     const sweep_options *options = self->options;
-    if (self->summary.finished < self->state.counts.left) return explain_stop(self, error);
+    if (!self->summary.complete) return explain_stop(self, error);
+    if (self->state.searching && !record_conclusions(self, error)) return false;
     if (!options->no_merge) {
         sweep_status status = {0};
         bool merged =
@@ -206,6 +225,7 @@ static bool conclude(const launch *self, mbot_error *error)
         status_free(&status);
         if (!merged) return false;
     }
+    status_print_searches(&self->state.contents.searches);
     char took[MBOT_NUMBER_TEXT];
     fflush(stdout);
     if (!options->quiet && self->summary.finished)

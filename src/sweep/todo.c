@@ -188,12 +188,7 @@ void todo_take(todo *self, size_t count, row_list *jobs)
             if (!next_stretch(self, &self->handing_out, part)) return;
             continue;
         }
-        cell *job = row_list_grow(jobs, 1);
-        memset(job, 0, IDENTITY_COLUMNS * sizeof *job);
-        job[COLUMN_HASH].bits = point->hash;
-        job[COLUMN_SEED].bits = part->seed;
-        memcpy(job + IDENTITY_COLUMNS, point->values,
-               (jobs->cells - IDENTITY_COLUMNS) * sizeof *job);
+        row_list_add_job(jobs, (run_id){point->hash, part->seed}, point->values);
         part->seed += self->chosen.shards;
         part->selected--;
         count--;

@@ -73,6 +73,22 @@ def test_array_equals_the_local_sweep(mbot, cluster, tmp_path, slurm, options, s
     assert not (tmp_path / "sweep.h5.parts").exists()
 
 
+@pytest.mark.parametrize(
+    "method", ["boundary\nboundary: {parameter: dt}", "pso\npso: {minimize: steps, iterations: 4}"]
+)
+def test_a_search_equals_the_local_one(mbot, cluster, tmp_path, method):
+    (tmp_path / "e.yaml").write_text(
+        f"method: {method}\nparameters: {{dt: {{min: 0.1, max: 1}}, w_spacing: [2, 4]}}"
+    )
+    assert cluster.wait(cluster.submit(mbot, "e.yaml", "--", "-N2"))["JobState"] == "COMPLETED"
+    mbot("run", "e.yaml", "-o", "local.h5")
+    assert_same_runs(tmp_path / "e.h5", tmp_path / "local.h5")
+    settings = [texts(tmp_path / name, "searches/settings") for name in ("e.h5", "local.h5")]
+    assert settings[0] == settings[1]
+    assert len(settings[0]) == 2
+    assert "not an array" in cluster.mbot(mbot, "submit", "e.yaml", "--", "-a0-3", status=2).stderr
+
+
 def test_edits_and_rebuilds_do_not_reach_a_queued_job(mbot, cluster, tmp_path):
     source = tmp_path / "source"
     source.mkdir()
