@@ -1,5 +1,5 @@
 /* What a run reports and shows. */
-#include "swarm.h"
+#include "theory.h"
 
 enum {
     STEPS,
@@ -16,6 +16,7 @@ enum {
     ALL_WAITING_STEPS,
     MEAN_BELIEF_AGE,
     SHARE, /* one for each state */
+    DT_CRITICAL = SHARE + STATES,
 };
 
 const mbot_metric swarm_metrics[] = {
@@ -37,6 +38,8 @@ const mbot_metric swarm_metrics[] = {
     [SHARE + COMMUNICATING] = {"share_communicating", "", "Share of agent-steps spent asking"},
     [SHARE + WAITING_FOR_REPLY] = {"share_waiting", "", "Share of agent-steps spent waiting"},
     [SHARE + TASK_COMPLETED] = {"share_completed", "", "Share of agent-steps spent completed"},
+    [DT_CRITICAL] = {"dt_critical", "s", "Limit of dt in the linear theory under perfect knowledge",
+                     MBOT_APPROXIMATE},
     {0},
 };
 
@@ -65,6 +68,7 @@ void swarm_measure(void *state, double *metrics)
     if (s->outcome == CONVERGED) metrics[SETTLE_TIME] = steps * s->p->dt;
     metrics[OBJECTIVE] = swarm_objective(s);
     metrics[MAX_GRADIENT] = tally->max_gradient;
+    metrics[DT_CRITICAL] = swarm_dt_critical(s);
     if (tally->min_gap < INFINITY) metrics[MIN_GAP] = tally->min_gap;
     metrics[MESSAGES_SENT] = (double)tally->sent;
     metrics[MESSAGES_EVICTED] = (double)tally->evicted;
