@@ -1,0 +1,38 @@
+"""Tabulate and draw what the methods boundary and pso concluded."""
+
+import argparse
+from pathlib import Path
+
+from mbot._figures import add_width_argument, check_destination, save_figure
+from mbot._searches import load_searches, search_table
+from mbot._searches_figure import searches_figure
+from mbot._select import add_where_argument, where
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "-o",
+        "--output",
+        type=Path,
+        metavar="OUT",
+        help="the figure: .png, .pdf or .svg (default: FILE-searches.png)",
+    )
+    parser.add_argument("--x", metavar="NAME", help="the setting across, or an expression")
+    add_where_argument(parser)
+    add_width_argument(parser)
+
+
+def run(args: argparse.Namespace) -> None:
+    output = args.output or args.file.parent / f"{args.file.stem}-searches.png"
+    if args.output:
+        check_destination(output)
+    searches = where(load_searches(args.file), args.where)
+    table = search_table(searches)
+    widths = [max(len(name), *map(len, table[name])) for name in table.columns]
+    for row in [list(table.columns), *table.to_numpy()]:
+        print("  ".join(map(str.ljust, row, widths)).rstrip())
+    if searches["value"].isna().all():
+        print("no figure, as no search found an answer")
+        return
+    save_figure(lambda: searches_figure(searches, args.x, args.width), output)
+    print(f"figure: {output}")

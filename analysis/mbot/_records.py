@@ -1,0 +1,28 @@
+"""The groups of a results file that hold a record a row: launches, builds and searches."""
+
+import os
+from pathlib import Path
+from typing import Any
+
+import h5py
+import pandas as pd
+
+from mbot._files import read_all
+
+
+def load_records(path: str | os.PathLike[str], group: str, key: str) -> pd.DataFrame:
+    """The group's rows in the output and its segments, one for each `key`, sorted by it. The ids
+    of launches and searches sort by time."""
+    parts = read_all(Path(path), lambda file: _read_group(file, group))
+    filled = [part for part in parts if len(part)]
+    if not filled:
+        return pd.DataFrame({key: []})
+    return pd.concat(filled).drop_duplicates(key).sort_values(key, ignore_index=True)
+
+
+def _read_group(file: h5py.File, group: str) -> pd.DataFrame:
+    return pd.DataFrame({name: _values(data) for name, data in file.get(group, {}).items()})
+
+
+def _values(data: h5py.Dataset) -> Any:
+    return data.asstr(errors="replace")[:] if h5py.check_string_dtype(data.dtype) else data[:]
