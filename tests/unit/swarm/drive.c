@@ -163,14 +163,16 @@ size_t run_batched(const job *jobs, size_t count, result *results, unsigned dry_
     return batched;
 }
 
-double metric(const result *of, const char *name)
+size_t metric_index(const char *name)
 {
     const mbot_metric *rows = mbot_describe(simulator())->model->metrics;
     for (size_t i = 0; rows[i].name; i++)
-        if (strcmp(rows[i].name, name) == 0) return of->metrics[i];
+        if (strcmp(rows[i].name, name) == 0) return i;
     fail_msg("no metric %s", name);
-    return NAN;
+    return 0;
 }
+
+double metric(const result *of, const char *name) { return of->metrics[metric_index(name)]; }
 
 const char *outcome(const result *of)
 {

@@ -39,6 +39,7 @@ result run_alone(const job *what, int threads);
  * nothing to give at every `dry_every`th call (0: never). Returns how many went in batches. */
 size_t run_batched(const job *jobs, size_t count, result *results, unsigned dry_every);
 
+size_t metric_index(const char *name);
 double metric(const result *of, const char *name);
 const char *outcome(const result *of);
 void *field(mbot_run *run, const char *name);

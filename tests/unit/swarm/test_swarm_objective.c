@@ -157,6 +157,8 @@ TEST(a_plug_in_replaces_the_built_in_terms)
                              plugin("objective_springs"));
         result expected = run_alone(&built_in, 1), found;
         assert_int_equal(run_batched(&plugged, 1, &found, 0), 0);
+        /* The theory knows nothing of a plug-in. */
+        expected.metrics[metric_index("dt_critical")] = NAN;
         assert_memory_equal(found.metrics, expected.metrics, sizeof found.metrics);
         assert_int_equal(found.digest, expected.digest);
     }
