@@ -92,9 +92,8 @@ def sensitivity_design(
 
 def find_design(path: str | os.PathLike[str]) -> Design | None:
     """The design of the latest launch that had one."""
-    texts = load_records(path, "launches", "id").get("experiment", [])
-    for text in reversed(list(texts)):
-        if design := design_in(text, path):
+    for launch in reversed(load_records(path, "launches", "id").to_dict("records")):
+        if design := design_in(launch["experiment"], path):
             return design
     return None
 

@@ -94,6 +94,7 @@ def _draw_lines(ax: Axes, searches: pd.DataFrame, x: str) -> None:
         rows = rows.loc[across[rows.index].sort_values().index]
         at, look = across[rows.index], {"color": colour, "marker": marker, **WHISKERS}
         name = ", ".join(_setting(rows, name) for name in rest) or "measured"
+        name += " (no answer)" if rows["value"].isna().all() else ""
         bars = ax.errorbar(
             at, rows["value"], _whiskers(rows), ls="-" if joined else "", label=name, **look
         )
@@ -161,7 +162,7 @@ def _add_legend(ax: Axes, searches: pd.DataFrame, handles: list[Any], joined: bo
     if searches["theory"].notna().any():
         metric = theory_metric(searches["subject"].iloc[0])
         about = searches.attrs["long_names"].get(metric) or metric
-        name = textwrap.fill(f"theory: {about}", 40, max_lines=3)
+        name = textwrap.fill(about if "theory" in about else f"theory: {about}", 32, max_lines=3)
         handles = [*handles, Line2D([], [], label=name, **_theory_look("black", joined))]
     if len(handles) > 1:
         ax.legend(handles=handles, fontsize="small", edgecolor="none")

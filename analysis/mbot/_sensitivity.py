@@ -1,6 +1,7 @@
 """First-order and total Sobol indices, from the results of a Saltelli design."""
 
 import os
+import textwrap
 import warnings
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -21,11 +22,13 @@ from mbot._expression import evaluate
 from mbot._factors import number
 from mbot._figures import DEFAULT_WIDTH, PALETTE, STYLE, new_axes
 from mbot._intervals import check_share
+from mbot._runs import Array
 
 __all__ = ["plot_sensitivity", "sensitivity", "sensitivity_design"]
 
 ORDERS = {"first_order": "S1", "total": "ST"}
 RESAMPLES = 200
+FEWEST_UNUSUAL = 10
 
 
 @dataclass(frozen=True)
@@ -35,8 +38,8 @@ class Study:
 
     design: Design
     runs: pd.DataFrame
-    point_of_run: NDArray[np.intp]
-    point_of_row: NDArray[np.intp]
+    point_of_run: Array
+    point_of_row: Array
 
 
 def sensitivity(
@@ -84,7 +87,8 @@ def match_runs(design: Design, runs: pd.DataFrame) -> Study:
     for name in points:
         if name not in _select.parameters(runs):
             raise unknown_name("parameter", str(name), _select.parameters(runs))
-    wanted, stored = {}, {}
+    wanted: dict[str, pd.Series[Any]] = {}
+    stored: dict[str, pd.Series[Any]] = {}
     for factor in design.factors:
         text, column = points[factor.name], runs[factor.name]
         if column.dtype == "category":
@@ -112,8 +116,7 @@ def indices(
     scaled = values / (np.abs(values).max() or 1)
     response = np.bincount(study.point_of_run, scaled)[study.point_of_row] / seeds
     names = [factor.name for factor in study.design.factors]
-    if np.ptp(response.reshape(-1, len(names) + 2)[:, [0, -1]]) == 0:
-        raise InputError(f"{subject} is the same at every sample, so there is nothing to explain")
+    _check_varies(response.reshape(-1, len(names) + 2)[:, [0, -1]], subject)
     found = sobol.analyze(
         {"num_vars": len(names), "names": names},
         response,
@@ -137,8 +140,8 @@ def plot_sensitivity(result: pd.DataFrame, ax: Axes | None = None) -> Axes:
     ranked = result.sort_values("total", ascending=False)
     places = np.arange(len(ranked))
     looks: dict[str, tuple[float, dict[str, Any]]] = {
-        "first_order": (-0.19, {"label": "first order (alone)", "color": PALETTE[0]}),
-        "total": (0.19, {"label": "total (with interactions)", "color": PALETTE[1]}),
+        "first_order": (-0.19, {"label": "first order", "color": PALETTE[0]}),
+        "total": (0.19, {"label": "total", "color": PALETTE[1]}),
     }
     with matplotlib.rc_context(STYLE):
         ax = new_axes(ax, DEFAULT_WIDTH, _height(result) / DEFAULT_WIDTH)
@@ -151,8 +154,8 @@ def plot_sensitivity(result: pd.DataFrame, ax: Axes | None = None) -> Axes:
         ax.set_ylim(len(ranked) - 0.4, -0.6)
         about = result.attrs
         ax.set_xlabel(
-            f"Sobol index of {about['subject']}\n"
-            f"(share of variance, with {100 * about['confidence']:g}% interval)"
+            textwrap.fill(f"Sobol index of {about['subject']}", 36, max_lines=2)
+            + f"\n(share of variance, {100 * about['confidence']:g}% interval)"
         )
         ax.legend(loc="lower left", bbox_to_anchor=(0, 1), ncols=2, frameon=False, columnspacing=1)
     return ax
@@ -205,7 +208,21 @@ def _check_complete(study: Study) -> None:
     if len(study.runs) < needed:
         raise InputError(
             f"the design is incomplete: {len(study.runs)} of the {needed} runs that give every "
-            "point the same seeds are here; repeat the `mbot run` command to finish it"
+            "point the same seeds are here; repeat the `mbot run` command to finish it, with "
+            "its table unchanged"
+        )
+
+
+def _check_varies(pairs: NDArray[np.float64], subject: str) -> None:
+    """With too few unusual samples, some bootstrap draws have no variance to divide by."""
+    values, counts = np.unique(pairs, return_counts=True)
+    unusual = (pairs != values[counts.argmax()]).any(axis=1).sum()
+    if unusual == 0:
+        raise InputError(f"{subject} is the same at every sample, so there is nothing to explain")
+    if unusual < FEWEST_UNUSUAL:
+        raise InputError(
+            f"{subject} is the same at all but {unusual} of {len(pairs)} samples, and indices "
+            f"need {FEWEST_UNUSUAL} that differ; use more samples, or other ranges"
         )
 
 
@@ -213,7 +230,7 @@ def _stable(runs: pd.DataFrame, stable: str | None) -> NDArray[np.float64]:
     unknown = ["error"] if stable else ["error", *runs.attrs["undecided"]]
     if doubtful := _outcome_counts(runs, runs["outcome"].isin(unknown).to_numpy()):
         warnings.warn(f"the indices count as not stable: {doubtful}", ResultsWarning, stacklevel=4)
-    return _select.is_stable(runs, stable).to_numpy(np.float64)
+    return np.asarray(_select.is_stable(runs, stable), np.float64)
 
 
 def _metric(runs: pd.DataFrame, metric: str) -> NDArray[np.float64]:

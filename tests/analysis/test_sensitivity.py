@@ -116,6 +116,8 @@ def test_results_that_cannot_give_indices_say_why(mbot, tmp_path):
     for metric, cause in {"edge": "same at every", "shape": "not a number", "bwl": "bowl"}.items():
         with pytest.raises(InputError, match=cause):
             sensitivity(path, metric, where=["seed=1"])
+    with pytest.raises(InputError, match=r"same at all but [2-4] of 16"):
+        sensitivity(path, stable=f"x > {math.pi * 3 / 4}", where=["seed=1"])
     with pytest.raises(InputError, match="experiment="):
         sensitivity(load(path))
     mbot("run", "--model", EDGE, "x=1,2", "-o", "grid.h5")
