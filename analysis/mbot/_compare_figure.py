@@ -28,7 +28,7 @@ MARKS: dict[str, dict[str, Any]] = {
 def comparison_figure(table: pd.DataFrame, quantities: list[str], width: float | None) -> Figure:
     """A panel for each quantity, as each has its own unit."""
     width, settings = width or 1.3 * DEFAULT_WIDTH, _settings(table)
-    across = min(len(quantities), max(1, int((width - (settings > 1)) / 2.1)))
+    across = min(len(quantities), max(1, int((width - (settings > 1)) / 1.8)))
     down = math.ceil(len(quantities) / across)
     title = "\n".join(textwrap.fill(line, int(width * 14)) for line in _title(table))
     height = down * _panel_height(settings) + 0.45 + 0.15 * (title.count("\n") + 1)
@@ -36,6 +36,7 @@ def comparison_figure(table: pd.DataFrame, quantities: list[str], width: float |
     for place, quantity in enumerate(quantities):
         ax = figure.add_subplot(down, across, place + 1)
         _draw(ax, table, quantity)
+        ax.set_title(quantity, fontweight="bold", pad=3)
         if place % across and settings <= MOST_NAMED_ROWS:
             ax.set_ylabel("")
             ax.tick_params(labelleft=False)
@@ -49,7 +50,7 @@ def draw_differences(table: pd.DataFrame, quantity: str, ax: Axes | None) -> Axe
     with matplotlib.rc_context(STYLE if ax is None else {}):
         ax = new_axes(ax, aspect=(_panel_height(_settings(table)) + 1) / DEFAULT_WIDTH)
         _draw(ax, table, quantity)
-        ax.set_title("\n".join(_title(table)), parse_math=False)
+        ax.set_title("\n".join([quantity, *_title(table)]), parse_math=False)
         ax.legend(handles=_keys(table[table["quantity"] == quantity]))
     return ax
 
@@ -59,7 +60,7 @@ def _settings(table: pd.DataFrame) -> int:
 
 
 def _panel_height(settings: int) -> float:
-    return 0.6 + 0.16 * settings if settings <= MOST_NAMED_ROWS else 2.6
+    return 0.7 + 0.16 * settings if settings <= MOST_NAMED_ROWS else 2.6
 
 
 def _title(table: pd.DataFrame) -> list[str]:
@@ -95,9 +96,9 @@ def _draw(ax: Axes, table: pd.DataFrame, quantity: str) -> None:
     if rows["difference"].isna().all():
         ax.text(0.03, 0.5, "no values", va="center", color="0.45", transform=ax.transAxes)
     in_unit = "percentage points" if quantity == STABLE_SHARE else unit(table, quantity)
-    ax.set_xlabel(f"{quantity}\nB \N{MINUS SIGN} A" + f" ({in_unit})" * bool(in_unit))
-    ax.xaxis.set_major_locator(MaxNLocator(4, steps=[1, 2, 5, 10]))
-    ax.ticklabel_format(axis="x", scilimits=(-3, 5))
+    ax.set_xlabel("B \N{MINUS SIGN} A" + f" ({in_unit})" * bool(in_unit))
+    ax.xaxis.set_major_locator(MaxNLocator(3, steps=[1, 2, 5, 10]))
+    ax.ticklabel_format(axis="x", scilimits=(-4, 5))
     ax.set_ylim(len(rows) - 0.4, -0.6)
     if not names:
         ax.set_yticks([])

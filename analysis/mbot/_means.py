@@ -33,8 +33,10 @@ def group_means(values: Floats, groups: NDArray[np.intp], size: int) -> Means:
         values, groups = values[finite], groups[finite]
     count = np.bincount(groups, minlength=size)
     # Measured from one of its own values, a group of equal values has no spread at all.
-    origin = np.zeros(size)
+    origin = np.full(size, np.nan)
     origin[groups] = values
+    if count.max() <= 1:
+        return Means(count, origin, np.full(size, np.nan))
     with np.errstate(all="ignore"):
         offsets = values - origin[groups]
         shift = np.bincount(groups, offsets, size) / count

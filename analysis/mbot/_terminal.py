@@ -28,9 +28,8 @@ def number(value: float, sign: str = "") -> str:
     return f"{value:{sign if value else ''}{'.0f' if 1e3 <= abs(value) < 1e7 else '.4g'}}"
 
 
-def percent(share: float, sign: str = "") -> str:
+def percent(share: float, sign: str = "", digits: int = 0) -> str:
     """Only none and all are shown as 0 and 100."""
-    digits = 0
     while share % 1 and digits < 6 and round(100 * share, digits) % 100 == 0:
         digits += 1
     return f"{100 * share:{sign if share else ''}.{digits}f}"

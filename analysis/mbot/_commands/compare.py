@@ -139,9 +139,11 @@ def _by_setting(table: pd.DataFrame, quantity: str) -> str:
 def _cells(row: dict[Any, Any]) -> list[str]:
     change, low, high = row["difference"], row["low"], row["high"]
     if row["quantity"] == STABLE_SHARE:
-        interval = "" if math.isnan(low) else f" [{percent(low)}, {percent(high)}]"
-        values = [f"{percent(row[side])}%" for side in "ab"]
-        values.append(f"{percent(change, '+')} points{interval}")
+        interval = (
+            "" if math.isnan(low) else f" [{percent(low, digits=1)}, {percent(high, digits=1)}]"
+        )
+        values = [f"{percent(row[side], digits=1)}%" for side in "ab"]
+        values.append(f"{percent(change, '+', 1)} points{interval}")
     else:
         values = [number(row["a"]), number(row["b"]), with_interval(change, low, high, "+")]
     effect = "-" if math.isnan(row["effect_size"]) else f"{row['effect_size']:+.3g}"

@@ -1,17 +1,20 @@
 """Print outcome shares and metric means for each point, and write them all as a table."""
 
 import argparse
+import functools
 import shutil
 from pathlib import Path
 from typing import Any
 
 from mbot._intervals import add_confidence_argument
+from mbot._points import metrics_of
 from mbot._select import add_stable_argument, add_where_argument
 from mbot._summary import summary
 from mbot._table_files import check_table_path, write_table
 from mbot._terminal import MOST_ROWS, aligned, comma_list, counted, percent, setting, with_interval
 
 MOST_DETAILED_POINTS = 3
+MOST_ACROSS = 4
 
 Point = dict[Any, Any]
 
@@ -35,13 +38,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     if args.output:
         check_table_path(args.output)
-    table = summary(
-        args.file,
-        where=args.where,
-        metrics=args.metrics,
-        stable=args.stable,
-        confidence=args.confidence,
+    metrics = metrics_of(args.file, args.metrics)
+    summarise = functools.partial(
+        summary, args.file, where=args.where, stable=args.stable, confidence=args.confidence
     )
+    # Reading takes most of the time, so a long table reads only the metrics that it could print.
+    table = summarise(metrics=metrics if args.output or args.metrics else metrics[:MOST_ACROSS])
+    if len(table) <= MOST_DETAILED_POINTS and table.attrs["metrics"] != metrics:
+        table = summarise(metrics=metrics)
     if args.output:
         write_table(table, args.output)
     about = table.attrs
@@ -55,7 +59,10 @@ def run(args: argparse.Namespace) -> None:
     if len(table) <= MOST_DETAILED_POINTS:
         print("\n\n".join(_in_detail(point, about) for point in points))
     else:
-        print(_overview(points, about, every_metric=args.metrics is not None))
+        text, shown = _overview(points, about, every_metric=args.metrics is not None)
+        print(text)
+        if shown < len(metrics):
+            print(f"No room for {counted(len(metrics) - shown, 'more metric')}; see --metrics.")
     if len(table) > MOST_ROWS:
         rest = "" if args.output else "; --where picks others, and -o OUT.csv writes all"
         print(f"These are the first {MOST_ROWS} of {len(table)} points{rest}.")
@@ -75,7 +82,8 @@ def _in_detail(point: Point, about: Point) -> str:
     return f"{title}\n" * bool(title) + aligned([[f"  {row[0]}", *row[1:]] for row in rows])
 
 
-def _overview(points: list[Point], about: Point, every_metric: bool) -> str:
+def _overview(points: list[Point], about: Point, every_metric: bool) -> tuple[str, int]:
+    """A line for each point, and the number of metrics that fitted."""
     rows = [[*about["settings"], "runs", "stable", "outcomes"]]
     for point in points:
         counts = {name: point[f"outcome.{name}.count"] for name in about["outcomes"]}
@@ -87,10 +95,9 @@ def _overview(points: list[Point], about: Point, every_metric: bool) -> str:
         cells = [_heading(name, about), *(_counted_mean(point, name) for point in points)]
         wider = [[*row, cell] for row, cell in zip(rows, cells, strict=True)]
         if shown and not every_metric and max(map(len, aligned(wider).splitlines())) > room:
-            left = counted(len(about["metrics"]) - shown, "more metric")
-            return f"{aligned(rows)}\n\nNo room for {left}; --metrics chooses which are shown."
+            return aligned(rows), shown
         rows = wider
-    return aligned(rows)
+    return aligned(rows), len(about["metrics"])
 
 
 def _heading(metric: str, about: Point) -> str:
