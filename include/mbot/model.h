@@ -150,6 +150,10 @@ struct mbot_feed {
     /* Gives it back, once `measure` and `show` see in it what they would after the last `step`. */
     void (*finish)(mbot_feed *feed, void *state, int outcome);
     mbot_arena *arena; /* scratch, reset before each call of `run_batch` */
+    /* NULL unless series are being recorded. Call it, with the state ready for `measure`, when a
+     * run is taken, whenever it has done the steps that the last call returned, and when it has
+     * ended. */
+    int64_t (*watch)(mbot_feed *feed, void *state, int64_t steps_done, bool ended);
 };
 
 typedef struct mbot_adviser mbot_adviser;
@@ -199,6 +203,8 @@ typedef struct {
     /* Takes runs of one key and finishes them all, with the bits that `step` would give. Returns
      * when it holds none and the feed has none. */
     void (*run_batch)(mbot_feed *feed);
+    /* Whether `run_batch` calls `watch`, which needs a `dt`. If not, recorded runs step alone. */
+    uint64_t batch_watches;
 } mbot_model;
 
 #define MBOT_MODEL_HEADER .interface = MBOT_INTERFACE, .size = sizeof(mbot_model)

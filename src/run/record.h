@@ -4,11 +4,23 @@
 
 #include <mbot/mbot.h>
 
-/* Takes a started run to its end. `values` gets `samples` values of each metric and then their
- * times, at even steps over the run's longest duration. The final state is the last sample of a run
- * that ends sooner; the rest are NaN. */
-bool run_record_series(mbot_run *run, const int *metrics, size_t count, size_t samples,
-                       double *values, mbot_error *error);
+/* `values` gets `samples` values of each metric and then their times, at even steps over the run's
+ * longest duration. The final state is the last sample of a run that ends sooner; the rest are NaN.
+ */
+typedef struct {
+    const int *metrics;
+    size_t count, samples;
+    double *values;
+    size_t taken;
+} series_record;
+
+series_record series_begin(const int *metrics, size_t count, size_t samples, double *values);
+
+/* Takes a started run to its end. */
+bool run_record_series(mbot_run *run, series_record *series, mbot_error *error);
+
+/* The same for a run that a batch is stepping: the feed's `watch`. */
+int64_t run_watch_series(mbot_run *run, series_record *series, int64_t steps_done, bool ended);
 
 typedef struct trace_sink trace_sink;
 struct trace_sink {

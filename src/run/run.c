@@ -96,13 +96,27 @@ bool run_settle(mbot_run *run, int outcome, mbot_error *error)
     return *error->message ? false : mbot_fail(error, "the model failed without saying why");
 }
 
+/* So that three steps of 0.1 end by 0.3. */
+static double with_slack(const mbot_run *run, double until)
+{
+    return until + 1e-9 * run->context.dt;
+}
+
+int64_t run_steps_by(const mbot_run *run, double until)
+{
+    double dt = run->context.dt;
+    int64_t steps = mbot_steps(until, dt) + 1;
+    while (steps > 0 && (double)steps * dt > with_slack(run, until)) steps--;
+    return steps;
+}
+
 bool mbot_run_advance(mbot_run *run, double until, mbot_error *error)
 {
     if (run->outcome == MBOT_ERROR) return mbot_fail(error, "the run has failed or never started");
     const mbot_model *model = &run->simulator->model;
     double dt = run->context.dt;
     const double overdue = run->context.duration + GRACE_STEPS * dt;
-    until += 1e-9 * dt; /* so that three steps of 0.1 end by 0.3 */
+    until = with_slack(run, until);
     mbot_reset_floating_point();
     error->message[0] = '\0';
     int outcome = run->outcome;

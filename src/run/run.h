@@ -17,6 +17,9 @@ struct mbot_run {
     parameter_struct parameters;
 };
 
+/* The steps that a time-stepped run has taken after advancing to `until`, if it lasts so long. */
+int64_t run_steps_by(const mbot_run *run, double until);
+
 /* Takes note of what `step`, or the model's batch entry, returned. */
 bool run_settle(mbot_run *run, int outcome, mbot_error *error);
 

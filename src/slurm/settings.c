@@ -187,17 +187,17 @@ bool slurm_settings_read_site(slurm_settings *self, mbot_error *error)
     return ok;
 }
 
-/* The value, if the words at `*position` are this option; the position is then left on the value.
- */
+/* The value, if the words at `*position` are this option; the position is then left on the
+ * value. `letter` is "" for an option with no short form. */
 static const char *option_value(const char *const *words, size_t count, size_t *position,
                                 const char *name, const char *letter)
 {
     const char *word = words[*position];
     size_t length = strlen(name);
-    if (!strcmp(word, name) || (letter && !strcmp(word, letter)))
+    if (!strcmp(word, name) || (*letter && !strcmp(word, letter)))
         return *position + 1 < count ? words[++*position] : "";
     if (!strncmp(word, name, length) && word[length] == '=') return word + length + 1;
-    return letter && !strncmp(word, letter, 2) ? word + 2 : NULL;
+    return *letter && !strncmp(word, letter, 2) ? word + 2 : NULL;
 }
 
 /* FIRST-LAST[%RUNNING]. Only the count matters, as shards are numbered from 0. */
@@ -218,10 +218,10 @@ static bool take_array(slurm_settings *self, const char *text, mbot_error *error
 static bool suits_merge(const char *const *words, size_t count, size_t *position)
 {
     static const char *const shared[][2] = {
-        {"--account", "-A"},    {"--partition", "-p"}, {"--qos", "-q"},   {"--time", "-t"},
-        {"--constraint", "-C"}, {"--clusters", "-M"},  {"--reservation"}, {"--mem"},
-        {"--mem-per-cpu"},      {"--export"},          {"--comment"},     {"--wckey"},
-        {"--mail-user"},        {"--mail-type"}};
+        {"--account", "-A"},    {"--partition", "-p"}, {"--qos", "-q"},       {"--time", "-t"},
+        {"--constraint", "-C"}, {"--clusters", "-M"},  {"--reservation", ""}, {"--mem", ""},
+        {"--mem-per-cpu", ""},  {"--export", ""},      {"--comment", ""},     {"--wckey", ""},
+        {"--mail-user", ""},    {"--mail-type", ""}};
     for (size_t i = 0; i < COUNT_OF(shared); i++)
         if (option_value(words, count, position, shared[i][0], shared[i][1])) return true;
     return !strcmp(words[*position], "--wait") || !strcmp(words[*position], "-W");
@@ -239,13 +239,13 @@ bool slurm_settings_pass_on(slurm_settings *self, const char *const *words, size
             if (!take_array(self, value, error)) return false;
             continue;
         }
-        if (option_value(words, count, &i, "--signal", NULL))
+        if (option_value(words, count, &i, "--signal", ""))
             return mbot_refuse(error, "--signal would replace the job's own warning; set "
                                       "`warning:` in the slurm section");
         if ((value = option_value(words, count, &(size_t){i}, "--time", "-t")))
             set_value(self, KEY_TIME, value, &(mbot_error){0}); /* sbatch judges it */
-        if (option_value(words, count, &(size_t){i}, "--mem", NULL) ||
-            option_value(words, count, &(size_t){i}, "--mem-per-cpu", NULL))
+        if (option_value(words, count, &(size_t){i}, "--mem", "") ||
+            option_value(words, count, &(size_t){i}, "--mem-per-cpu", ""))
             clear_memory(self);
         for (bool shared = suits_merge(words, count, &i); first <= i; first++) {
             LIST_PUSH(&self->sbatch_options, mbot_copy_text(words[first]));

@@ -36,7 +36,7 @@ pool *pool_open(const plan_facts *facts, int most_threads, double timeout, mbot_
     row_shape shape = row_shape_of(facts);
     size_t slot_bytes =
         (sizeof(slot) + shape.row_cells * sizeof(cell) + MESSAGE_BYTES + 63) / 64 * 64;
-    size_t per_thread = facts->series_count ? 4 : 2 * MBOT_MAX_HELD;
+    size_t per_thread = GREATER(LESSER(2 * MBOT_MAX_HELD, (4 << 20) / slot_bytes), 4);
     size_t slot_count = GREATER(LESSER(USUAL_SLOTS, USUAL_BYTES / slot_bytes),
                                 LESSER(per_thread * (size_t)most_threads, MOST_SLOTS));
     size_t bytes = sizeof(board) + slot_count * slot_bytes;
@@ -111,8 +111,8 @@ static keyed_job classify(const pool *self, const cell *job)
     if (self->wide_from < SIZE_MAX &&
         mbot_point_team_size(facts->simulator, point) >= self->wide_from)
         return (keyed_job){.wide = true};
-    return (keyed_job){.key =
-                           facts->series_count ? 0 : mbot_point_batch_key(facts->simulator, point)};
+    bool batched = !facts->series_count || mbot_describe(facts->simulator)->model->batch_watches;
+    return (keyed_job){.key = batched ? mbot_point_batch_key(facts->simulator, point) : 0};
 }
 
 /* Brings together the jobs that can share a batch, and those that need every thread. */

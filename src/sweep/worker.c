@@ -12,6 +12,7 @@ typedef struct {
     mbot_run *run;
     slot *job;
     double cost_at_start;
+    series_record series;
 } held_run;
 
 /* One thread's tools. */
@@ -74,6 +75,9 @@ static held_run *begin(bench *self, slot *job)
     held->run->context.threads = job->wide ? self->shared->threads : 1;
     held->job = job;
     held->cost_at_start = self->cost;
+    const plan_facts *facts = self->shared->facts;
+    held->series = series_begin(facts->series, facts->series_count, facts->samples,
+                                &job->row[self->shared->shape.wall_seconds + 1].real);
     held->run->interrupt = &job->overdue;
     mbot_error error;
     if (mbot_run_start(held->run, (const mbot_value *)&job->row[IDENTITY_COLUMNS],
@@ -85,12 +89,9 @@ static held_run *begin(bench *self, slot *job)
 
 static void step_alone(bench *self, held_run *held)
 {
-    const plan_facts *facts = self->shared->facts;
-    double *series = &held->job->row[self->shared->shape.wall_seconds + 1].real;
     mbot_error error;
-    bool ok = facts->series_count ? run_record_series(held->run, facts->series, facts->series_count,
-                                                      facts->samples, series, &error)
-                                  : mbot_run_advance(held->run, INFINITY, &error);
+    bool ok = held->series.count ? run_record_series(held->run, &held->series, &error)
+                                 : mbot_run_advance(held->run, INFINITY, &error);
     conclude(self, held, ok ? NULL : &error);
 }
 
@@ -117,17 +118,27 @@ static void *feed_take(mbot_feed *feed)
     return state;
 }
 
+static held_run *find_held(bench *self, const void *state)
+{
+    for (held_run *held = self->held; held < self->held + self->held_count; held++)
+        if (held->run->state == state) return held;
+    return NULL;
+}
+
 static void feed_finish(mbot_feed *feed, void *state, int outcome)
 {
-    bench *self = (bench *)feed;
-    for (held_run *held = self->held; held < self->held + self->held_count; held++) {
-        if (held->run->state != state) continue;
-        mbot_error error;
-        error.message[0] = '\0';
-        bool ok = run_settle(held->run, outcome == MBOT_RUNNING ? MBOT_ERROR : outcome, &error);
-        conclude(self, held, ok ? NULL : &error);
-        return;
-    }
+    held_run *held = find_held((bench *)feed, state);
+    if (!held) return;
+    mbot_error error;
+    error.message[0] = '\0';
+    bool ok = run_settle(held->run, outcome == MBOT_RUNNING ? MBOT_ERROR : outcome, &error);
+    conclude((bench *)feed, held, ok ? NULL : &error);
+}
+
+static int64_t feed_watch(mbot_feed *feed, void *state, int64_t steps_done, bool ended)
+{
+    held_run *held = find_held((bench *)feed, state);
+    return held ? run_watch_series(held->run, &held->series, steps_done, ended) : INT64_MAX;
 }
 
 static void run_job(bench *self, slot *job)
@@ -149,7 +160,8 @@ static void run_job(bench *self, slot *job)
 static bench *bench_new(board *shared, int number)
 {
     bench *self = mbot_allocate(1, sizeof *self);
-    self->feed = (mbot_feed){feed_take, feed_finish, mbot_arena_new()};
+    self->feed = (mbot_feed){feed_take, feed_finish, mbot_arena_new(),
+                             shared->facts->series_count ? feed_watch : NULL};
     self->shared = shared;
     self->number = number;
     return self;

@@ -30,7 +30,7 @@ class Programs:
 
 
 def swarm_cases(programs: Programs) -> Iterator[Case]:
-    def versus_plain(name: str, settings: str, seeds: int, target: float) -> Case:
+    def versus_plain(name: str, settings: str, seeds: int, target: float, extra: str = "") -> Case:
         axes = [
             [f"{word.split('=')[0]}={value}" for value in word.split("=")[1].split(",")]
             for word in settings.split()
@@ -42,7 +42,8 @@ def swarm_cases(programs: Programs) -> Iterator[Case]:
                 json.loads(run([programs.swarm_plain, *point, f"runs={seeds}"]).output)["seconds"]
                 for point in itertools.product(*axes)
             )
-            return float(theirs / run(programs.sweep(f"{settings} --replicates {seeds}")).seconds)
+            sweep = programs.sweep(f"e.yaml {settings} --replicates {seeds}")
+            return float(theirs / run(sweep, files={"e.yaml": f"model: swarm\n{extra}"}).seconds)
 
         return Case(name, "x swarm_plain.c", measure, target)
 
@@ -52,6 +53,7 @@ def swarm_cases(programs: Programs) -> Iterator[Case]:
         yield versus_plain(f"swarm-{agents}", f"agents={agents}", seeds, 3)
     yield versus_plain("swarm-5-consensus", "agents=5 w_consensus=0.1", 20000, 3)
     yield versus_plain("swarm-20-consensus", "agents=20 w_consensus=0.02", 1000, 3)
+    yield versus_plain("swarm-series", "agents=5", 30000, 3, "record: {series: [objective]}")
     yield versus_plain("swarm-stalled", "comm_range=2", 15000, 3)
     yield versus_plain("swarm-big-inbox", "agents=9 inbox=12 ttl=8", 5000, 3)
     mixed = "agents=4,5,8 dt=0.05,0.1,0.2,0.4 comm_range=3,6,9,12 w_spacing=0.5,1,4"

@@ -3,6 +3,7 @@
 import platform
 from pathlib import Path
 
+import h5py
 import numpy as np
 import pytest
 from conftest import Program
@@ -76,6 +77,21 @@ def test_clang_with_emulated_avx512(mbot, sweep, tmp_path, isa):
 def test_recording(mbot, sweep, tmp_path):
     mbot("run", sweep / "recorded.yaml")
     assert_same_runs(tmp_path / "recorded.h5", sweep / "sweep.h5")
+
+
+@pytest.mark.parametrize("samples", [2, 7, 101, 1000])
+def test_series_are_the_same_in_a_batch_and_alone(mbot, tmp_path, samples):
+    metrics = "objective, settle_time, path_length, min_gap, messages_evicted, share_waiting"
+    (tmp_path / "points.csv").write_text(POINTS[: POINTS.index("\n40,")])
+    (tmp_path / "e.yaml").write_text(
+        f"{EXPERIMENT}record: {{series: [{metrics}], samples: {samples}}}"
+    )
+    mbot("run", "e.yaml", "-o", "batch.h5")
+    mbot("run", "e.yaml", "-o", "alone.h5", env={"MBOT_ISA": "scalar"})
+    assert_same_runs(tmp_path / "batch.h5", tmp_path / "alone.h5")
+    with h5py.File(tmp_path / "batch.h5") as batch, h5py.File(tmp_path / "alone.h5") as alone:
+        for name, series in alone["series"].items():
+            np.testing.assert_array_equal(batch["series"][name], series, err_msg=name)
 
 
 @pytest.mark.skipif(not ON_X86, reason="the tunable is for x86")

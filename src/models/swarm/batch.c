@@ -43,7 +43,10 @@ uint64_t swarm_batch_key(const void *parameters, const void *prepared, mbot_isa 
 
 void swarm_run_alone(mbot_feed *feed, swarm *run)
 {
-    while (swarm_step(run, NULL) == MBOT_RUNNING) continue;
+    do {
+        if (feed->watch) feed->watch(feed, run, run->step, false);
+    } while (swarm_step(run, NULL) == MBOT_RUNNING);
+    if (feed->watch) feed->watch(feed, run, run->step, true);
     feed->finish(feed, run, run->outcome);
 }
 

@@ -92,7 +92,7 @@ typedef struct {
     lane_parameters p;
     lane_tally tally;
     mbot_lane_seeds seeds;
-    mbot_vi step, live, escaped, all_completed;
+    mbot_vi step, watch_at, live, escaped, all_completed;
 
     /* Row 0 is an empty frame, and agent i has row i + 1. */
     mbot_vl frames[2][BATCH_AGENTS + 1];

@@ -151,12 +151,20 @@ static bool make_room_for_delay(lanes *b, mbot_arena *arena, const swarm *run)
     return b->moves;
 }
 
+static void watch(lanes *b, mbot_feed *feed, int lane, bool ended)
+{
+    b->watch_at[lane] =
+        feed->watch ? bounded(feed->watch(feed, b->runs[lane], b->step[lane], ended)) : FOREVER;
+}
+
 static void admit(lanes *b, mbot_feed *feed, int lane, swarm *run)
 {
-    if (b && make_room_for_delay(b, feed->arena, run))
-        load(b, lane, run);
-    else
+    if (!b || !make_room_for_delay(b, feed->arena, run)) {
         swarm_run_alone(feed, run);
+        return;
+    }
+    load(b, lane, run);
+    watch(b, feed, lane, false);
 }
 
 static void refill(lanes *b, mbot_feed *feed)
@@ -178,7 +186,7 @@ static void step_by_radio(lanes *b)
     MBOT_KERNEL(swarm_lanes_deliver)(b);
 }
 
-/* Steps until some runs end or open their windows, and returns their lanes. */
+/* Steps until some runs end, open their windows or are to be watched, and returns their lanes. */
 static mbot_vi advance(lanes *b)
 {
     mbot_vi due;
@@ -191,7 +199,7 @@ static mbot_vi advance(lanes *b)
         b->tick++;
         b->step -= b->live;
         due = b->live & (b->escaped | b->all_completed | (b->step == b->p.steps) |
-                         (b->step == b->p.window_start));
+                         (b->step == b->p.window_start) | (b->step == b->watch_at));
     } while (!mbot_any(due));
     return due;
 }
@@ -200,8 +208,10 @@ static void attend(lanes *b, mbot_feed *feed, int lane)
 {
     swarm *run = b->runs[lane];
     store(b, lane, run);
-    if (swarm_conclude(run, b->all_completed[lane]) == MBOT_RUNNING) {
-        swarm_open_window(run);
+    bool ended = swarm_conclude(run, b->all_completed[lane]) != MBOT_RUNNING;
+    watch(b, feed, lane, ended);
+    if (!ended) {
+        if (run->step == run->timing.window_start) swarm_open_window(run);
         return;
     }
     vacate(b, lane);

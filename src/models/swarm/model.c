@@ -126,4 +126,5 @@ const mbot_model mbot_swarm_model = {
     .team_size = swarm_team_size,
     .batch_key = swarm_batch_key,
     .run_batch = swarm_run_batch,
+    .batch_watches = true,
 };
