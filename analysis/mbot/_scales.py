@@ -25,6 +25,7 @@ class Scale:
     values: "pd.Index[Any]"
     low: Floats
     high: Floats
+    binned: bool = False  # `values` are then the middles of the bins
 
     def stretches(self, values: "pd.Index[Any]") -> tuple[Floats, Floats]:
         places = self.values.get_indexer(values)
@@ -33,13 +34,27 @@ class Scale:
     def to_data(self, positions: Floats) -> Floats:
         return 10**positions if self.kind == "log" else positions
 
+    def place(self, values: "pd.Index[Any]") -> Floats:
+        """Where values are drawn. An ordinal scale has no place for those beyond its ends."""
+        if self.kind != "ordinal":
+            return values.to_numpy(np.float64)
+        places = np.arange(len(self.values), dtype=np.float64)
+        if self.values.dtype == "category":
+            return places[self.values.get_indexer(values)]
+        known = np.nan_to_num(self.values.to_numpy(np.float64))
+        return np.interp(np.nan_to_num(values, nan=np.nan), known, places, np.nan, np.nan)
+
+    def bin_centres(self, values: Floats) -> Floats:
+        centres: Floats = self.values.to_numpy(np.float64)
+        return centres[np.searchsorted(self.to_data(self.low[1:]), values, side="right")]
+
     def limits(self) -> tuple[float, float]:
         low, high = self.to_data(np.array([self.low[0], self.high[-1]]))
         return low, high
 
     def set_ticks(self, axis: Axis) -> None:
         count = len(self.values)
-        if self.kind == "ordinal" or count <= 6:
+        if self.kind == "ordinal" or (count <= 6 and not self.binned):
             places = np.arange(0, count, -(-count // MOST_LABELS))
             labels = [_shorten(show(value, 4)) for value in self.values[places]]
             axis.set_ticks(places if self.kind == "ordinal" else self.values[places], labels)
@@ -70,6 +85,19 @@ def fit_scale(column: "pd.Index[Any]", scattered: bool) -> Scale:
     halves = np.diff(centres) / 2 if len(centres) > 1 else np.array([0.5])
     return Scale(
         kind, values, centres - np.r_[halves[0], halves], centres + np.r_[halves, halves[-1]]
+    )
+
+
+def binned_scale(column: "pd.Index[Any]", bins: int) -> Scale:
+    """Equal bins from the least value to the greatest."""
+    values = column.unique().sort_values()
+    kind, centres = _spread(values)
+    if kind == "ordinal":
+        kind, centres = "linear", values.to_numpy(np.float64)
+    edges = np.linspace(centres[0], centres[-1], bins + 1)
+    middles = (edges[:-1] + edges[1:]) / 2
+    return Scale(
+        kind, pd.Index(10**middles if kind == "log" else middles), edges[:-1], edges[1:], True
     )
 
 

@@ -1,73 +1,200 @@
-"""Outcomes counted at each point of a sweep."""
+"""Where a system is stable, how sure that is, and how it fails elsewhere."""
 
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from typing import Any
 
+import matplotlib
+import numpy as np
 import pandas as pd
+from matplotlib.axes import Axes
 
+from mbot import _select
 from mbot._errors import InputError
-from mbot._select import check_parameter, swept
+from mbot._figures import STYLE, unit
+from mbot._intervals import check_share, wilson
+from mbot._stability_evidence import Evidence
+from mbot._stability_figure import draw_alone, stability_figure
+from mbot._stability_layout import Layout, Places, lay_out
+from mbot._stability_result import Basis, Kinds, Stability, panel_name, panels
 
-MOST_PANELS = 24
+__all__ = ["plot_stability", "stability", "stability_figure"]
 
-
-@dataclass(frozen=True)
-class StabilityMap:
-    """`counts` has a column for each outcome, and a row for each point, indexed by the facets
-    and then the axes. These include every parameter that varies, so nothing is averaged."""
-
-    counts: pd.DataFrame
-    axes: list[str]
-    facets: list[str]
-    stable: list[str]
-    failures: list[str]
-    undecided: list[str]
-    units: dict[str, str]
-
-    def panels(self) -> list[tuple[dict[str, object], pd.DataFrame]]:
-        """Each combination of the facets' values, with its rows of `counts`."""
-        if not self.facets:
-            return [({}, self.counts)]
-        keys = [self.counts.index.get_level_values(name) for name in self.facets]
-        return [
-            ({name: rows.index.get_level_values(name)[0] for name in self.facets}, rows)
-            for _, rows in self.counts.groupby(keys, observed=True)
-        ]
-
-    def unit_suffix(self, name: str, form: str) -> str:
-        unit = self.units[name]
-        return "" if unit in ("", "1") else form.format(unit)
+THEORY_SUFFIX = "_critical"
 
 
-def stability_map(runs: pd.DataFrame, x: str | None = None, y: str | None = None) -> StabilityMap:
-    """Counts outcomes over `x` and `y`, by default the parameters with the most values."""
-    varying = swept(runs)
-    axes = _choose_axes(runs, varying, x, y)
-    facets = [name for name in varying if name not in axes]
-    panels = len(runs[facets].drop_duplicates()) if facets else 1
-    if panels > MOST_PANELS:
+def stability(
+    source: _select.Source,
+    x: str | None = None,
+    y: str | None = None,
+    *,
+    where: Iterable[str] = (),
+    stable: str | None = None,
+    pool: Iterable[str] = (),
+    bins: int | None = None,
+    probability: float = 0.9,
+    confidence: float = 0.95,
+) -> Stability:
+    """Maps the chance of a stable outcome over `x` and `y`: parameters, or expressions of them.
+
+    Every other parameter that varies gets panels, unless it is in `pool` or is scattered. Each
+    panel has its boundary, and its largest box that is stable with `probability`. Print the result.
+    """
+    check_share("confidence", confidence)
+    check_share("probability", probability)
+    conditions, pooled = ([v] if isinstance(v, str) else list(v) for v in (where, pool))
+    runs = _read(source, conditions, stable)
+    layout, places = lay_out(runs, x, y, pooled, bins)
+    kinds, ends = _classify(runs, stable)
+    evidence = Evidence(layout, places, runs["seed"], ends, kinds)
+    counts = _count(places, ends, kinds)
+    boxes, needed, to_confirm = evidence.boxes(probability, confidence)
+    basis = Basis(
+        model=runs.attrs["model"],
+        layout=layout,
+        kinds=kinds,
+        units={name: unit(runs, name) for name in [*layout.axes, *layout.facets]},
+        points=places.points.nunique(),
+        confidence=confidence,
+        probability=probability,
+        trial=evidence.trial,
+        trials_needed=needed,
+        trials_to_confirm=to_confirm,
+        theory=_theory(runs, layout, places),
+        caveats=_caveats(runs, layout, conditions, evidence.trial),
+    )
+    cells = _cells(evidence.cells, counts, kinds, confidence)
+    replay = _examples(runs, places, ends, counts.drop(columns=kinds.stable), counts.sum(axis=1))
+    return Stability(cells, counts, evidence.boundary(confidence), boxes, replay, basis)
+
+
+def plot_stability(
+    source: _select.Source | Stability,
+    x: str | None = None,
+    y: str | None = None,
+    *,
+    ax: Axes | None = None,
+    width: float | None = None,
+    **options: Any,
+) -> Axes:
+    """Draws a result of `stability`, or works one out with `options`. A map of one panel can go
+    into `ax`. Otherwise the first panel is returned, and its `figure` holds them all."""
+    if not isinstance(source, Stability):
+        source = stability(source, x, y, **options)
+    elif options or x or y:
+        raise InputError("a result is drawn as it is; give the options to `stability`")
+    if ax is not None:
+        return draw_alone(source, ax)
+    with matplotlib.rc_context(STYLE):
+        return stability_figure(source, width).axes[0]
+
+
+def _read(source: _select.Source, conditions: list[str], stable: str | None) -> pd.DataFrame:
+    described = _select.as_runs(source, [])
+    known, parameters = described.attrs["roles"], _select.parameters(described)
+    names = ["param_hash", "seed", "outcome", *parameters]
+    names += _select.columns_read([*conditions, stable], [*known, *described.columns])
+    on_offer = described.columns if described is source else known
+    names += [name + THEORY_SUFFIX for name in parameters if name + THEORY_SUFFIX in on_offer]
+    runs = _select.as_runs(source, names)[list(dict.fromkeys(names))]
+    if runs.empty:
         raise InputError(
-            f"a panel for each value of {' and '.join(facets)} makes {panels}, and {MOST_PANELS} "
-            "fit; choose values with --where, or other axes with --x and --y"
+            "there are no runs" if described is source else f"{source}: no run is stored yet"
         )
+    return _select.where(runs, conditions).reset_index(drop=True)
+
+
+def _classify(runs: pd.DataFrame, condition: str | None) -> tuple[Kinds, "pd.Series[Any]"]:
+    """How each run ended. Those that meet a condition are named after it."""
     stable, undecided = runs.attrs["stable"], runs.attrs["undecided"]
-    failures = sorted(set(runs["outcome"].cat.categories) - {*stable, *undecided, "error"})
-    sizes = runs.groupby([*facets, *axes, "outcome"], observed=True).size()
-    counts = sizes.unstack("outcome", fill_value=0).sort_index()
-    counts.columns = counts.columns.astype(str)
-    counts = counts.reindex(columns=[*stable, *undecided, *failures, "error"], fill_value=0)
-    return StabilityMap(counts, axes, facets, stable, failures, undecided, runs.attrs["units"])
+    ends = runs["outcome"].astype("category")
+    failures = sorted(set(ends.cat.categories) - {*stable, *undecided, "error"})
+    notes = dict.fromkeys(undecided, "undecided")
+    if condition is not None:
+        meets = _select.is_stable(runs, condition)
+        name = f"({condition})" if condition in ends.cat.categories else condition
+        ends = ends.cat.add_categories([name]).mask(meets, name)
+        notes |= dict.fromkeys(stable, "fails the condition")
+        stable, failures = [name], [*failures, *stable]
+    elif not stable:
+        raise InputError("the model calls no outcome stable; say what is with --stable")
+    kinds = Kinds(stable, undecided, failures, notes | dict.fromkeys(stable, "stable"))
+    return kinds, ends.cat.set_categories(kinds.all())
 
 
-def _choose_axes(runs: pd.DataFrame, varying: list[str], x: str | None, y: str | None) -> list[str]:
-    named = [name for name in (x, y) if name is not None]
-    for name in named:
-        check_parameter(runs, name)
-    if x is not None and x == y:
-        raise InputError(f"--x and --y both name {x}")
-    if x is not None:
-        return named
-    if y is not None:
-        return [*[name for name in varying if name != y][:1], y]
-    if not varying:
-        raise InputError("no parameter varies among these runs; sweep one, or name one with --x")
-    return varying[:2]
+def _count(places: Places, ends: "pd.Series[Any]", kinds: Kinds) -> pd.DataFrame:
+    groups = places.cells.groupby(list(places.cells.columns), observed=True)
+    index, names = groups.size().index, kinds.all()
+    slots = groups.ngroup().to_numpy() * len(names) + ends.cat.codes.to_numpy()
+    counts = np.bincount(slots, minlength=len(index) * len(names)).reshape(len(index), -1)
+    return pd.DataFrame(counts, index=index, columns=names)
+
+
+def _cells(
+    tally: pd.DataFrame, counts: pd.DataFrame, kinds: Kinds, confidence: float
+) -> pd.DataFrame:
+    low, high = wilson(tally["stable"], tally["trials"], confidence)
+    runs, failed = counts.to_numpy().sum(axis=1), counts.drop(columns=kinds.stable)
+    commonest = np.where(failed.to_numpy().any(axis=1), failed.to_numpy().argmax(axis=1), -1)
+    columns = {
+        "runs": runs,
+        "trials": tally["trials"].to_numpy(),
+        "probability": (tally["stable"] / tally["trials"]).to_numpy(),
+        "low": low,
+        "high": high,
+        "undecided": counts[kinds.undecided].to_numpy().sum(axis=1) / runs,
+        "failure": pd.Categorical.from_codes(commonest, failed.columns),
+    }
+    return pd.DataFrame(columns, index=counts.index)
+
+
+def _examples(
+    runs: pd.DataFrame,
+    places: Places,
+    ends: "pd.Series[Any]",
+    failed: pd.DataFrame,
+    totals: "pd.Series[int]",
+) -> dict[str, str]:
+    """For each kind of failure, a run from the middle of the cells where it is commonest."""
+    examples = {}
+    for kind in failed.columns[failed.to_numpy().any(axis=0)]:
+        shares = failed[kind].to_numpy() / totals.to_numpy()
+        typical = np.flatnonzero(shares == shares.max())
+        cell = failed.index[[typical[len(typical) // 2]]].to_frame().iloc[0]
+        row = int(((places.cells == cell).all(axis=1) & (ends == kind)).argmax())
+        examples[kind] = f"{runs['param_hash'].iloc[row]}:{runs['seed'].iloc[row]}"
+    return examples
+
+
+def _theory(runs: pd.DataFrame, layout: Layout, places: Places) -> pd.DataFrame:
+    """The metric <axis>_critical on each line of cells, with its range where the runs differ."""
+    rows = []
+    for along in [axis for axis in layout.axes if axis + THEORY_SUFFIX in runs]:
+        others = [axis for axis in layout.axes if axis != along]
+        critical = runs[along + THEORY_SUFFIX].where(np.isfinite)
+        keys = [places.cells[name] for name in [*layout.facets, *others]] or [places.points * 0]
+        lines = critical.groupby(keys, observed=True).agg(["median", "min", "max"])
+        for setting, each in panels(lines, layout.facets):
+            ats = each.index.get_level_values(others[0]) if others else [np.nan]
+            rows += [
+                (panel_name(setting), along, at, *values)
+                for at, values in zip(ats, each.to_numpy(), strict=True)
+            ]
+    return pd.DataFrame(rows, columns=["panel", "along", "at", "value", "low", "high"])
+
+
+def _caveats(runs: pd.DataFrame, layout: Layout, where: Sequence[str], trial: str) -> list[str]:
+    caveats = []
+    if where:
+        caveats.append(f"Only runs with {'; '.join(where)}.")
+    results = [name for name, role in runs.attrs["roles"].items() if role in ("metric", "cost")]
+    if _select.columns_read(where, ["outcome", *results]):
+        caveats.append("That selects by result, so the shares are not those of a new run.")
+    if layout.pooled:
+        caveats.append(f"Pooled over {', '.join(layout.pooled)}.")
+    if layout.binned:
+        caveats.append(f"Cells are bins of {' and '.join(layout.binned)}.")
+    if trial == "point":
+        seeds = runs["seed"].nunique()
+        shared = "one seed" if seeds == 1 else f"{seeds} seeds"
+        caveats.append(f"Intervals count points, and hold for the {shared} that they share.")
+    return caveats

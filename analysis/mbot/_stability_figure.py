@@ -3,8 +3,10 @@ stable share and every kind of failure, not just the commonest."""
 
 import itertools
 import math
+import textwrap
 from typing import Any
 
+import matplotlib
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
@@ -14,78 +16,106 @@ from matplotlib.patches import Patch
 from matplotlib.path import Path
 from matplotlib.ticker import PercentFormatter
 
-from mbot._scales import Floats, Scale, fit_scale
+from mbot._errors import InputError
+from mbot._scales import Floats, Scale
 from mbot._select import show
-from mbot._stability import StabilityMap
+from mbot._stability_marks import draw_marks
+from mbot._stability_result import Basis, Kinds, Stability, panel_name, panels
 
 # The Okabe-Ito palette, which holds up under colour blindness. Hatching extends it.
 STABLE_COLOURS = ("#0072B2", "#56B4E9", "#009E73")
 FAILURE_COLOURS = ("#CC79A7", "#D55E00", "#F0E442", "#E69F00")
 UNDECIDED_COLOURS = ("#DDDDDD", "#999999")
 HATCHES = ("", "....", "xxxx", "++++")
-PANEL_INCHES = 2.3
+PANEL_INCHES, LEAST_PANEL_INCHES = 2.3, 1.5
 MOST_OUTLINED_CELLS = 2500
 BOXES_PER_PATH = 5000
+LETTERS_PER_INCH = 18
 
 Styles = dict[str, dict[str, Any]]
 
 
-def draw_map(chart: StabilityMap) -> Figure:
+def stability_figure(result: Stability, width: float | None = None) -> Figure:
     """A panel for each combination of the facets, on shared axes, with one legend."""
-    panels = chart.panels()
-    columns = _panels_across(chart, len(panels))
-    rows = math.ceil(len(panels) / columns)
-    side = PANEL_INCHES if len(panels) > 1 else 1.7 * PANEL_INCHES
-    size = (max(side * columns + 0.3, 5), 0.95 * side * rows + 0.8)
-    figure = Figure(figsize=size, layout="constrained")
-    scales, styles = _scales(chart), _styles(chart)
-    for place, (setting, counts) in enumerate(panels):
+    facets = result._basis.layout.facets
+    settings = panels(result.counts, facets)
+    columns = _panels_across(result, len(settings))
+    if width:
+        columns = min(columns, max(1, int(width / LEAST_PANEL_INCHES)))
+    else:
+        width = max(PANEL_INCHES * columns + 0.3, 5)
+    rows = math.ceil(len(settings) / columns)
+    figure = Figure(figsize=(width, 1), layout="constrained")
+    each_cells = [cells for _, cells in panels(result.cells, facets)]
+    for place, (setting, counts) in enumerate(settings):
         ax = figure.add_subplot(rows, columns, place + 1)
-        _draw_cells(ax, counts, dict(zip(chart.axes, scales, strict=True)), styles)
-        _label_axes(ax, chart, scales)
+        _draw_panel(ax, result, setting, counts, each_cells[place])
         if place % columns:
             ax.set_ylabel("")
             ax.tick_params(labelleft=False)
-        if place + columns < len(panels):
+        if place + columns < len(settings):
             ax.set_xlabel("")
             ax.tick_params(labelbottom=False)
-        ax.set_title(
-            "\n".join(
-                f"{name} = {show(value, 6)}{chart.unit_suffix(name, ' {}')}"
-                for name, value in setting.items()
-            )
-        )
-    _add_legend(figure, chart, styles)
+    legend = figure.legend(loc="outside lower center", **_legend(result, figure.axes, width))
+    panel_height = (0.7 if columns == 1 else 0.9) * (width - 0.3) / columns + 0.14 * len(facets)
+    figure.set_figheight(rows * panel_height + 0.4 + legend.get_window_extent().height / figure.dpi)
     return figure
 
 
-def _panels_across(chart: StabilityMap, panels: int) -> int:
+def draw_alone(result: Stability, ax: Axes) -> Axes:
+    """A map of one panel, in the caller's Axes."""
+    facets = result._basis.layout.facets
+    if facets:
+        raise InputError(
+            f"one Axes cannot hold a panel for each {' and '.join(facets)}; choose with `where`, "
+            "average with `pool`, or leave `ax` out"
+        )
+    with matplotlib.rc_context({"text.parse_math": False}):
+        _draw_panel(ax, result, {}, result.counts, result.cells)
+        options = _legend(result, [ax], ax.bbox.width / ax.figure.dpi)
+        ax.legend(loc="upper center", bbox_to_anchor=(0.5, 0), borderaxespad=4.5, **options)
+    return ax
+
+
+def _draw_panel(
+    ax: Axes,
+    result: Stability,
+    setting: dict[str, object],
+    counts: pd.DataFrame,
+    cells: pd.DataFrame,
+) -> None:
+    basis, layout = result._basis, result._basis.layout
+    _draw_cells(
+        ax, counts, {axis: layout.scales[axis] for axis in layout.axes}, _styles(basis.kinds)
+    )
+    _label_axes(ax, basis)
+    draw_marks(ax, result, panel_name(setting), cells)
+    titles = [f"{name} = {show(v, 6)} {basis.units[name]}".rstrip() for name, v in setting.items()]
+    ax.set_title("\n".join(titles))
+
+
+def _panels_across(result: Stability, count: int) -> int:
     """With several facets, a row of panels runs through the last one, if it fits."""
-    if len(chart.facets) > 1:
-        values = chart.counts.index.get_level_values(chart.facets[-1]).nunique()
-        if panels % values == 0 and panels // values <= 4:
+    facets = result._basis.layout.facets
+    if len(facets) > 1:
+        values = result.counts.index.get_level_values(facets[-1]).nunique()
+        if count % values == 0 and count // values <= 4:
             return values if values <= 6 else 4
-    return math.ceil(panels / math.ceil(panels / 4))
+    return math.ceil(count / math.ceil(count / 4))
 
 
-def _scales(chart: StabilityMap) -> list[Scale]:
-    levels = [chart.counts.index.get_level_values(name) for name in chart.axes]
-    cells = math.prod(level.nunique() for level in levels)
-    scattered = cells > 12 * len(chart.counts)
-    return [fit_scale(level, scattered) for level in levels]
-
-
-def _styles(chart: StabilityMap) -> Styles:
+def _styles(kinds: Kinds) -> Styles:
     """Styles follow the outcomes that the model declares, so they agree from map to map."""
     styles: Styles = {"error": {"facecolor": "black", "label": "error"}}
-    for names, colours, hatches, note in (
-        (chart.stable, STABLE_COLOURS, HATCHES, " (stable)"),
-        (chart.failures, FAILURE_COLOURS, HATCHES, ""),
-        (chart.undecided, UNDECIDED_COLOURS, ("//////",), " (undecided)"),
+    for names, colours, hatches in (
+        (kinds.stable, STABLE_COLOURS, HATCHES),
+        (kinds.failures, FAILURE_COLOURS, HATCHES),
+        (kinds.undecided, UNDECIDED_COLOURS, ("//////",)),
     ):
         looks = itertools.cycle(itertools.product(hatches, colours))
         for name, (hatch, colour) in zip(names, looks, strict=False):
-            styles[name] = {"facecolor": colour, "hatch": hatch, "label": name + note}
+            label = f"{name} ({kinds.notes[name]})" if name in kinds.notes else name
+            styles[name] = {"facecolor": colour, "hatch": hatch, "label": label}
     return {name: {**style, "edgecolor": "0.45", "linewidth": 0} for name, style in styles.items()}
 
 
@@ -118,24 +148,34 @@ def _boxes(left: Floats, right: Floats, bottom: Floats, top: Floats) -> Floats:
     return np.stack(corners, axis=1).reshape(-1, 4, 2)
 
 
-def _label_axes(ax: Axes, chart: StabilityMap, scales: list[Scale]) -> None:
+def _label_axes(ax: Axes, basis: Basis) -> None:
     ax.set(ylabel="share of runs", ylim=(0, 1))
     ax.yaxis.set_major_formatter(PercentFormatter(1))
-    for letter, name, scale in zip("xy", chart.axes, scales, strict=False):
+    for letter, name in zip("xy", basis.layout.axes, strict=False):
+        scale, unit = basis.layout.scales[name], basis.units[name]
         ax.set(**{f"{letter}scale": "log" if scale.kind == "log" else "linear"})
-        label = name + chart.unit_suffix(name, " ({})")
+        label = f"{name} ({unit})" if unit else name
         ax.set(**{f"{letter}label": label, f"{letter}lim": scale.limits()})
         scale.set_ticks(getattr(ax, f"{letter}axis"))
 
 
-def _add_legend(figure: Figure, chart: StabilityMap, styles: Styles) -> None:
-    present = [name for name in chart.counts.columns if chart.counts[name].any()]
-    runs = chart.counts.sum(axis=1)
+def _legend(result: Stability, axes: list[Axes], width: float) -> dict[str, Any]:
+    styles, runs = _styles(result._basis.kinds), result.cells["runs"]
+    fills = [Patch(**styles[name]) for name in result.counts.columns if result.counts[name].any()]
+    marks = {str(line.get_label()): line for ax in axes for line in ax.lines}
+    handles = [*fills, *(line for label, line in marks.items() if not label.startswith("_"))]
     amount = str(runs.min()) if runs.min() == runs.max() else f"{runs.min()} to {runs.max()}"
-    figure.legend(
-        handles=[Patch(**styles[name]) for name in present],
-        title=f"Each cell is filled in proportion to its outcomes (runs per cell: {amount})",
-        loc="outside lower center",
-        ncols=min(len(present), int(figure.get_figwidth() / 1.35)),
-        frameon=False,
-    )
+    about = f"Each cell is filled in proportion to its outcomes (runs per cell: {amount})."
+    letters = int(width * LETTERS_PER_INCH)
+    labels = [textwrap.fill(str(handle.get_label()), min(28, letters - 8)) for handle in handles]
+    longest = max(len(line) for label in labels for line in label.splitlines())
+    return {
+        "handles": handles,
+        "labels": labels,
+        "title": textwrap.fill(" ".join([about, *result._basis.caveats]), letters),
+        "ncols": min(len(handles), max(1, letters // (longest + 5))),
+        "frameon": False,
+        "fontsize": 7,
+        "title_fontsize": 7,
+        "columnspacing": 1,
+    }

@@ -5,14 +5,15 @@ import sys
 
 import numpy as np
 import pytest
-from handmade import parameter, segment, write
+from handmade import metric, parameter, segment, write
 from matplotlib.colors import to_hex
+from matplotlib.figure import Figure
+from PIL import Image
 
-from mbot import load
+from mbot import InputError, load, plot_stability, stability
 from mbot.__main__ import _main
 from mbot._select import where
-from mbot._stability import stability_map
-from mbot._stability_figure import draw_map
+from mbot._stability import stability_figure
 
 DTS, RANGES, SHAPES = [0.01, 0.1, 1.0, 10.0], [2, 4, 6], ["ring", r"$\star{$"]
 
@@ -37,6 +38,7 @@ def out(tmp_path):
         reach=parameter(ranges, units="m"),
         shape=parameter(shapes),
         gain=parameter([0.5] * len(runs)),
+        dt_critical=metric([np.nan if reach == 2 else reach / 10 for reach in ranges]),
     )
 
 
@@ -56,7 +58,7 @@ def outcome_at(figure, ax, x, y):
     (legend,) = figure.legends
     names = {
         to_hex(patch.get_facecolor()): text.get_text()
-        for patch, text in zip(legend.get_patches(), legend.get_texts(), strict=True)
+        for patch, text in zip(legend.get_patches(), legend.get_texts(), strict=False)
     }
     found = [
         names[to_hex(layer.get_facecolor()[0])]
@@ -68,7 +70,7 @@ def outcome_at(figure, ax, x, y):
 
 
 def test_every_cell_shows_its_own_runs_in_proportion(out):
-    figure = draw_map(stability_map(load(out)))
+    figure = stability_figure(stability(load(out)))
     ring, star = figure.axes
     assert (ring.get_title(), ring.get_xscale()) == ("shape = ring", "log")
     assert (ring.get_xlabel(), ring.get_ylabel()) == ("dt (s)", "reach (m)")
@@ -83,7 +85,7 @@ def test_every_cell_shows_its_own_runs_in_proportion(out):
 
 
 def test_one_axis_shows_shares_and_facets_by_all_the_rest(out):
-    figure = draw_map(stability_map(load(out), x="dt"))
+    figure = stability_figure(stability(load(out), x="dt"))
     assert len(figure.axes) == len(RANGES) * len(SHAPES)
     (ax,) = [ax for ax in figure.axes if ax.get_title() == "reach = 4 m\nshape = ring"]
     assert outcome_at(figure, ax, 1, 0.24) == "converged (stable)"
@@ -92,24 +94,58 @@ def test_one_axis_shows_shares_and_facets_by_all_the_rest(out):
 
 def test_a_point_without_runs_stays_blank(out):
     runs = load(out)
-    figure = draw_map(stability_map(runs[(runs["dt"] != 0.1) | (runs["reach"] != 4)]))
+    figure = stability_figure(stability(runs[(runs["dt"] != 0.1) | (runs["reach"] != 4)]))
     assert outcome_at(figure, figure.axes[0], 0.1, 4) is None
 
 
-def test_scattered_samples_are_marks_at_their_places(tmp_path):
-    xs, ys = np.random.default_rng(1).random((2, 40))
+def test_scattered_samples_are_binned_and_the_pooling_is_said(tmp_path):
+    xs, ys, zs = np.random.default_rng(1).random((3, 400))
     outcomes = ["converged" if x < 0.5 else "error" for x in xs]
-    ids = [(row, 1) for row in range(40)]
-    runs = load(write(tmp_path / "out.h5", ids, outcomes, a=parameter(xs), b=parameter(ys)))
-    figure = draw_map(stability_map(runs))
-    for x, y, name in zip(xs, ys, outcomes, strict=True):
-        assert outcome_at(figure, figure.axes[0], x, y).startswith(name)
+    ids, columns = [(row, 1) for row in range(400)], map(parameter, (xs, ys, zs))
+    path = write(tmp_path / "out.h5", ids, outcomes, **dict(zip("abc", columns, strict=True)))
+    result = stability(path)
+    figure = stability_figure(result)
+    assert outcome_at(figure, figure.axes[0], 0.1, 0.7) == "converged (stable)"
+    assert outcome_at(figure, figure.axes[0], 0.9, 0.3) == "error"
+    expected, _, _ = np.histogram2d(xs, ys, bins=5)
+    assert result.cells["runs"].tolist() == expected.ravel().tolist()
+    for text in (str(result), figure.legends[0].get_title().get_text().replace("\n", " ")):
+        assert "Pooled over c." in text
+        assert "the one seed that they share" in text
+
+
+def test_the_theory_is_drawn_where_it_applies(out):
+    ax = plot_stability(out, where="shape=ring")
+    (line,) = [line for line in ax.lines if "theory under perfect knowledge" in line.get_label()]
+    np.testing.assert_allclose(line.get_xydata(), [[np.nan, 2], [0.4, 4], [0.6, 6]])
+
+
+def test_a_map_of_one_panel_goes_into_the_callers_axes(out):
+    ax = Figure().add_subplot()
+    assert plot_stability(load(out), "dt", ax=ax, pool=["reach", "shape"]) is ax
+    assert "Pooled over reach, shape." in " ".join(ax.get_legend().get_title().get_text().split())
+    with pytest.raises(InputError, match="a panel for each shape"):
+        plot_stability(out, ax=ax)
+
+
+def test_the_figure_is_as_wide_as_asked(out, analyze):
+    printed = analyze(out, "--width", "8.5cm", "-o", "map.png", "--full").out
+    with Image.open(out.with_name("map.png")) as image:
+        assert image.width == int(85 / 25.4 * 300)
+    row = "ring 1 4 4 4 0.25 0.04559 0.6994 0.25 oscillating"
+    assert row.split() in [line.split() for line in printed.splitlines()]
+
+
+def test_results_under_a_figures_name_are_not_overwritten(out, analyze):
+    out.with_name("out-stability.png").symlink_to(out)
+    assert "holds results" in analyze(out, status=2).err
+    assert len(load(out)) == 96
 
 
 def test_an_infinite_value_gets_a_cell(tmp_path):
     ids, outcomes = [(row, 1) for row in range(3)], ["diverged", "converged", "converged"]
     runs = load(write(tmp_path / "out.h5", ids, outcomes, speed=parameter([np.inf, 1, 2])))
-    figure = draw_map(stability_map(runs))
+    figure = stability_figure(stability(runs))
     (ax,) = figure.axes
     assert [label.get_text() for label in ax.get_xticklabels()] == ["1", "2", "inf"]
     assert outcome_at(figure, ax, ax.get_xticks()[2], 0.5) == "diverged"
@@ -153,7 +189,16 @@ def test_other_formats_and_labels_that_look_like_mathematics(out, analyze, name,
         ("--where dt=fast", "'fast' is not"),
         ("--where dt=0.2", "dt is one of 0.01, 0.1, 1, 10"),
         ("--where shape<3", "takes = or !="),
-        ("--where outcome=converged", "no parameter is named 'outcome'"),
+        ("--where outcome=convergd", "did you mean 'converged'"),
+        ("--x dt_critical", "no parameter is named"),
+        ("--x 2*3", "reads no parameter"),
+        ("--x log(reach-3)", "not a number for some runs"),
+        ("--x dt --pool dt", "cannot be pooled"),
+        ("--pool shap", "did you mean 'shape'"),
+        ("--stable dt*2", "not a condition"),
+        ("--confidence 95", "between 0 and 1"),
+        ("--probability 1", "between 0 and 1"),
+        ("--bins 1", "from 2 to 50"),
         ("--where dt=1 --where reach=2 --where shape=ring", "no parameter varies"),
         ("-o out.h5", "must end in"),
         ("-o nowhere/map.png", "no folder nowhere"),
@@ -165,8 +210,8 @@ def test_bad_usage_writes_nothing(out, analyze, words, message):
 
 
 def test_too_many_panels_are_refused_rather_than_averaged(tmp_path, analyze):
-    values = parameter(np.arange(30.0))
-    write(tmp_path / "out.h5", [(row, 1) for row in range(30)], a=values, b=values, c=values)
+    a, b, c = map(parameter, np.indices((30, 30, 30)).reshape(3, -1))
+    write(tmp_path / "out.h5", [(row, 1) for row in range(30**3)], a=a, b=b, c=c)
     assert "each value of c makes 30" in analyze("out.h5", status=2).err
 
 

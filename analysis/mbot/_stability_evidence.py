@@ -1,0 +1,139 @@
+"""Runs as independent trials, and the boundary and the boxes that they support.
+
+Every point of a sweep gets the same seeds, so the runs of a pooled cell are not independent.
+A trial is a seed, scored by its share of stable runs; in a scattered sample it is a point."""
+
+import itertools
+import math
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from mbot._expression import is_text
+from mbot._intervals import Floats
+from mbot._stability_boundary import Line, crossings
+from mbot._stability_box import Box, Standard, choices, largest_box
+from mbot._stability_layout import Layout, Places
+from mbot._stability_result import Kinds, panel_name, panels
+
+LARGEST_LATTICE = 10_000_000
+
+
+class Evidence:
+    def __init__(
+        self,
+        layout: Layout,
+        places: Places,
+        seeds: "pd.Series[int]",
+        ends: "pd.Series[Any]",
+        kinds: Kinds,
+    ) -> None:
+        self.layout, self.places = layout, places
+        scores = {"stable": ends.isin(kinds.stable), "possible": ~ends.isin(kinds.failures)}
+        self.scores = pd.DataFrame({name: score.to_numpy(float) for name, score in scores.items()})
+        lines = [places.cells[name] for name in places.cells if name not in layout.binned]
+        shared = layout.scattered and pd.concat([*lines, seeds], axis=1).duplicated().any()
+        self.trial = "point" if shared else "seed"
+        self.trials = (places.points if shared else seeds).to_numpy()
+        self.cells = self._tally(places.cells)
+
+    def _tally(self, keys: pd.DataFrame) -> pd.DataFrame:
+        """For each key, its runs and trials, and the sums of the trials' scores."""
+        groups = keys.groupby(list(keys.columns), observed=True)
+        sizes, cell = groups.size(), groups.ngroup().to_numpy()
+        trial, _ = pd.factorize(pd.factorize(self.trials)[0] * len(sizes) + cell)
+        weight = 1 / np.bincount(trial)[trial]
+        sums = {name: np.bincount(cell, weight * self.scores[name]) for name in self.scores}
+        tally = pd.DataFrame(sums, index=sizes.index).round(6)
+        return tally.assign(runs=sizes, trials=np.bincount(cell, weight).round().astype(int))
+
+    def boundary(self, confidence: float) -> pd.DataFrame:
+        rows = [
+            (panel, along, at, *crossing)
+            for along in self.layout.axes
+            if not is_text(self.places.exact[along])
+            for panel, at, line in self._lines(along)
+            for crossing in crossings(line, confidence)
+        ]
+        columns = ["panel", "along", "at", "value", "low", "high", "stable"]
+        return pd.DataFrame(rows, columns=columns)
+
+    def _lines(self, along: str) -> Iterator[tuple[str, object, Line]]:
+        """The settings along one axis, unbinned, at each cell of the other axis."""
+        layout, tally = self.layout, self.cells
+        others = [axis for axis in layout.axes if axis != along]
+        if along in layout.binned:
+            keys = self.places.cells.copy()
+            keys[along] = self.places.exact[along]
+            tally = self._tally(keys)
+        independent = layout.scattered and (self.trial == "point" or along in layout.binned)
+        one_point = not layout.pooled and not set(others) & set(layout.binned)
+        searched = independent and one_point and self.trial == "seed"
+        columns = ["stable", "possible", "trials", "runs" if one_point else "trials"]
+        for setting, rows in panels(tally, layout.facets):
+            across = rows.index.get_level_values(others[0]) if others else np.zeros(len(rows))
+            codes, ats = pd.factorize(across, sort=True)
+            places = rows.index.get_level_values(along).to_numpy(float)
+            order = np.lexsort((places, codes))
+            table = np.c_[places, rows[columns].to_numpy(float)][order]
+            table[:, 1:3] /= table[:, 3:4]
+            spans = itertools.pairwise(np.r_[0, np.cumsum(np.bincount(codes))])
+            for at, (start, stop) in zip(ats, spans, strict=True):
+                if stop - start > 1:
+                    place, stable, possible, trials, seeds = table[start:stop].T
+                    log = layout.scales[along].kind == "log"
+                    line = Line(place, stable, possible, trials, seeds, independent, log, searched)
+                    yield panel_name(setting), at if others else np.nan, line
+
+    def boxes(self, probability: float, confidence: float) -> tuple[pd.DataFrame, int, int]:
+        """Each panel's box; the trials that a safe one takes, and that confirming a given one
+        on fresh seeds would."""
+        layout = self.layout
+        summed = tuple(map(layout.axes.index, layout.binned)) if layout.scattered else ()
+        each_panel = panels(self.cells, layout.facets)
+        claims = len(self.cells)
+        if summed:
+            claims = len(each_panel) * choices(self._shape(), summed)
+        # Bentkus: a sum of shares has at most e times the binomial's tail.
+        risk = (1 - confidence) / (1 if self.cells["runs"].equals(self.cells["trials"]) else math.e)
+        standard = Standard(probability, risk / claims)
+        rows = []
+        for setting, tally in each_panel:
+            if math.prod(self._shape()) > LARGEST_LATTICE:
+                continue
+            stable, trials, values = self._lattice(tally)
+            if found := largest_box(stable, trials, summed, standard):
+                box, safe = found
+                least = standard.lower_bound(stable[box].sum(summed), trials[box].sum(summed))
+                limits = self._limits(box, values)
+                rows.append((panel_name(setting), safe, least, stable[box].size, *limits))
+        limit_names = ["x_low", "x_high", "y_low", "y_high"][: 2 * len(layout.axes)]
+        table = pd.DataFrame(rows, columns=["panel", "safe", "probability", "cells", *limit_names])
+        return table, standard.trials_needed(), Standard(probability, risk).trials_needed()
+
+    def _shape(self) -> tuple[int, ...]:
+        return tuple(len(self.layout.scales[axis].values) for axis in self.layout.axes)
+
+    def _lattice(self, tally: pd.DataFrame) -> tuple[Floats, Floats, list["pd.Index[Any]"]]:
+        """A panel's cells as matrices, over its own values: an expression's differ by panel."""
+        values, places = [], []
+        for axis in self.layout.axes:
+            level, scale = tally.index.get_level_values(axis), self.layout.scales[axis]
+            own = not scale.binned and not axis.isidentifier()
+            values.append(level.unique().sort_values() if own else scale.values)
+            places.append(values[-1].get_indexer(level))
+        stable, trials = np.zeros((2, *map(len, values)))
+        stable[tuple(places)], trials[tuple(places)] = tally["stable"], tally["trials"]
+        return stable.reshape(len(stable), -1), trials.reshape(len(trials), -1), values
+
+    def _limits(self, box: Box, values: list["pd.Index[Any]"]) -> list[object]:
+        limits: list[object] = []
+        for axis, span, each in zip(self.layout.axes, box, values, strict=False):
+            scale = self.layout.scales[axis]
+            if scale.binned:
+                limits += list(scale.to_data(np.r_[scale.low[span][0], scale.high[span][-1]]))
+            else:
+                limits += [each[span.start], each[span.stop - 1]]
+        return limits

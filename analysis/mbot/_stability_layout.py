@@ -1,0 +1,177 @@
+"""Which parameters become a map's axes and its panels, and which are pooled."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from mbot._errors import InputError
+from mbot._expression import columns_in, evaluate, is_text
+from mbot._scales import Scale, binned_scale, fit_scale
+from mbot._select import check_parameter, swept
+
+MOST_PANELS = 24
+MOST_BINS, MOST_DEFAULT_BINS = 50, 24
+POINTS_PER_BIN = 16
+
+
+@dataclass(frozen=True)
+class Layout:
+    """Every parameter that varies is read by an axis, is a facet, or is named in `pooled`."""
+
+    axes: list[str]
+    facets: list[str]
+    pooled: list[str]
+    scales: dict[str, Scale]
+    scattered: bool
+
+    @property
+    def binned(self) -> list[str]:
+        return [name for name in self.axes if self.scales[name].binned]
+
+
+@dataclass(frozen=True)
+class Places:
+    """For each run, its facets and axes as they are (`exact`) and as binned, and its point."""
+
+    exact: pd.DataFrame
+    cells: pd.DataFrame
+    points: "pd.Series[int]"
+
+
+def lay_out(
+    runs: pd.DataFrame, x: str | None, y: str | None, pool: Sequence[str], bins: int | None
+) -> tuple[Layout, Places]:
+    for name in pool:
+        check_parameter(runs, name)
+    if bins is not None and not 2 <= bins <= MOST_BINS:
+        raise InputError(f"--bins must be from 2 to {MOST_BINS}, not {bins}")
+    varying = swept(runs)
+    axes = _choose_axes([name for name in varying if name not in pool], x, y, pool)
+    exact = pd.DataFrame({axis: _axis_values(runs, axis) for axis in axes})
+    points = _number_groups(runs[varying])
+    scattered = _scattered(runs[varying][~points.duplicated()])
+    reads = {axis: columns_in(axis) & set(varying) for axis in axes}
+    mixed = {name for names in reads.values() if len(names) > 1 for name in names} - set(axes)
+    rest = [name for name in varying if not any(name in names for names in reads.values())]
+    pooled = [n for n in varying if n in pool or (n in scattered and n in {*rest, *mixed})]
+    facets = [name for name in rest if name not in pooled]
+
+    to_bin = [axis for axis in axes if reads[axis] & scattered]
+    if bins is not None:
+        to_bin += [a for a in axes if not is_text(exact[a]) and exact[a].nunique() > bins]
+    elif to_bin:
+        lines = _number_groups(pd.concat([runs[facets], exact.drop(columns=to_bin)], axis=1))
+        bins = _default_bins(points.nunique(), len(runs), lines.nunique(), len(to_bin))
+    scales, cells = _fit_scales(exact, to_bin, bins or 0)
+
+    # An expression can put several points in one cell. Panels keep them apart, except that a
+    # bin is meant to span values of the expression's leading parameter.
+    free = [name for name in varying if name not in [*pooled, *axes]]
+    for axis in axes:
+        names = [name for name in free if name in reads[axis] and name not in facets]
+        for name in reversed(names):
+            keys = [exact, runs[pooled]] if name == names[0] else [cells]
+            groups = _number_groups(pd.concat([runs[facets], *keys], axis=1))
+            if runs[name].groupby(groups).nunique().max() > 1:
+                (pooled if name in scattered else facets).append(name)
+    _check_panels(runs[facets])
+    exact, cells = (pd.concat([runs[facets], each], axis=1) for each in (exact, cells))
+    return Layout(axes, facets, pooled, scales, bool(scattered)), Places(exact, cells, points)
+
+
+def _choose_axes(free: list[str], x: str | None, y: str | None, pool: Sequence[str]) -> list[str]:
+    named = [name.strip() for name in (x, y) if name is not None]
+    if len(set(named)) < len(named):
+        raise InputError(f"--x and --y both name {x}")
+    for name in set(named) & set(pool):
+        raise InputError(f"{name} is an axis, so it cannot be pooled")
+    if x is not None:
+        return named
+    if y is not None:
+        return [*[name for name in free if name not in columns_in(y)][:1], *named]
+    if not free:
+        raise InputError("no parameter varies among these runs; sweep one, or name one with --x")
+    return free[:2]
+
+
+def _axis_values(runs: pd.DataFrame, axis: str) -> "pd.Series[Any]":
+    names = columns_in(axis)
+    for name in sorted(names):
+        check_parameter(runs, name)
+    if not names:
+        raise InputError(f"the axis '{axis}' reads no parameter")
+    if axis in names:
+        return runs[axis]
+    codes, values = pd.factorize(evaluate(runs, axis))
+    if codes.min() < 0:
+        raise InputError(f"{axis} is not a number for some runs; leave them out with --where")
+    # 0.1 * 3 and 0.3 * 1 belong in one cell.
+    rounded = np.array([float(f"{value:.10g}") for value in values.to_numpy(float).tolist()])
+    return pd.Series(rounded[codes], index=runs.index)
+
+
+def _number_groups(keys: pd.DataFrame) -> "pd.Series[int]":
+    if keys.columns.empty:
+        return pd.Series(0, index=keys.index)
+    return keys.groupby(list(keys.columns), observed=True, sort=False).ngroup()
+
+
+def _scattered(points: pd.DataFrame) -> set[str]:
+    """The parameters that were sampled or searched, not stepped through: they have too many
+    values to have been crossed with the others."""
+    counts = points.nunique().to_dict()
+    filled = len(points) / math.prod(counts.values())
+    if len(counts) > 1 and filled >= 0.9:
+        return set()
+    least = max(12, 2 * math.sqrt(len(points))) if len(counts) > 1 else 24
+    return {
+        name
+        for name in points.columns
+        if counts[name] > least
+        and not is_text(points[name])
+        and np.isfinite(points[name]).all()
+        and not (filled > 0.5 and _evenly_spaced(points[name]))
+    }
+
+
+def _evenly_spaced(column: "pd.Series[Any]") -> bool:
+    values = np.unique(column.to_numpy(float))
+    spacings = [np.diff(values), *([np.diff(np.log(values))] if values[0] > 0 else [])]
+    return any(gaps.max() < 1.5 * gaps.min() for gaps in spacings)
+
+
+def _default_bins(points: int, runs: int, lines: int, dimensions: int) -> int:
+    """Along one axis, a search's few points have many runs each, and deserve finer bins."""
+    cells = points / POINTS_PER_BIN if dimensions > 1 else min(points, 2 * runs / POINTS_PER_BIN)
+    return int(np.clip((cells / lines) ** (1 / dimensions), 3, MOST_DEFAULT_BINS))
+
+
+def _fit_scales(
+    exact: pd.DataFrame, to_bin: list[str], bins: int
+) -> tuple[dict[str, Scale], pd.DataFrame]:
+    scales, cells = {}, exact.copy()
+    for axis in exact.columns:
+        if axis in to_bin and exact[axis].nunique() > bins:
+            if not np.isfinite(exact[axis]).all():
+                raise InputError(f"{axis} is infinite for some runs; leave them out with --where")
+            scales[axis] = binned_scale(pd.Index(exact[axis]), bins)
+            cells[axis] = scales[axis].bin_centres(exact[axis].to_numpy(float))
+    sparse = math.prod(cells.nunique().tolist()) > 12 * _number_groups(cells).nunique()
+    for axis in exact.columns:
+        if axis not in scales:
+            scales[axis] = fit_scale(pd.Index(exact[axis]), sparse)
+    return scales, cells
+
+
+def _check_panels(facets: pd.DataFrame) -> None:
+    panels = _number_groups(facets).nunique()
+    if panels > MOST_PANELS:
+        raise InputError(
+            f"a panel for each value of {' and '.join(facets.columns)} makes {panels}, and "
+            f"{MOST_PANELS} fit; choose values with --where, other axes with --x and --y, or "
+            "average over a parameter with --pool"
+        )

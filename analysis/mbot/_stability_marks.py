@@ -1,0 +1,114 @@
+"""What is drawn over a panel's cells: intervals, the boundary, the box and the theory."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.patheffects import withStroke
+
+from mbot._intervals import Floats
+from mbot._stability_result import Stability
+from mbot._stability_text import THEORY, percent
+
+MOST_MARKS = 30
+
+
+def _stroke(colour: str, width: float, outline: str) -> dict[str, Any]:
+    """Outlined, so that it shows on every fill."""
+    effects = [withStroke(linewidth=width + 1, foreground=outline)]
+    return {"color": colour, "linewidth": width, "path_effects": effects}
+
+
+def draw_marks(ax: Axes, result: Stability, panel: str, cells: pd.DataFrame) -> None:
+    if len(result._basis.layout.axes) == 1:
+        _draw_intervals(ax, result, cells)
+    for box in result.boxes[result.boxes["panel"] == panel].to_dict("records"):
+        _draw_box(ax, result, box)
+    theory, boundary = result._basis.theory, result.boundary
+    for along, rows in theory[theory["panel"] == panel].groupby("along"):
+        _draw_theory(ax, result, str(along), rows)
+    for along, rows in boundary[boundary["panel"] == panel].groupby("along"):
+        _draw_boundary(ax, result, str(along), rows[:: -(-len(rows) // MOST_MARKS)])
+
+
+def _segments(start: Floats, stop: Floats) -> Floats:
+    return np.c_[start, stop, np.full(len(start), np.nan)].ravel()
+
+
+def _draw_intervals(ax: Axes, result: Stability, cells: pd.DataFrame) -> None:
+    (axis,) = result._basis.layout.axes
+    cells = cells[:: -(-len(cells) // (2 * MOST_MARKS))]
+    x = result._basis.layout.scales[axis].place(cells.index.get_level_values(axis))
+    bars = _segments(cells["low"].to_numpy(), cells["high"].to_numpy())
+    label = f"{percent(result._basis.confidence)} Wilson interval"
+    ax.plot(_segments(x, x), bars, label=label, **_stroke("white", 0.7, "0.3"))
+
+
+def _draw_box(ax: Axes, result: Stability, box: dict[Any, Any]) -> None:
+    basis, sides = result._basis, [np.array([0.0, 1.0])] * 2
+    for place, (letter, axis) in enumerate(zip("xy", basis.layout.axes, strict=False)):
+        limits = pd.Index([box[f"{letter}_low"], box[f"{letter}_high"]])
+        sides[place] = basis.layout.scales[axis].place(limits)
+    label = "no failure, but too few runs to call it safe"
+    if box["safe"]:
+        share, confidence = percent(basis.probability), percent(basis.confidence)
+        label = f"safe box (≥ {share} stable, at {confidence} confidence)"
+    x, y = sides[0][[0, 1, 1, 0, 0]], sides[1][[0, 0, 1, 1, 0]]
+    ax.plot(
+        x,
+        y,
+        label=label,
+        linestyle="-" if box["safe"] else (0, (1, 1.2)),
+        marker="s" if box["cells"] == 1 else "",
+        markersize=2,
+        clip_on=False,
+        **_stroke("#F0E442", 1.2, "black"),
+    )
+
+
+def _positions(result: Stability, along: str, rows: pd.DataFrame) -> tuple[Floats, ...]:
+    """Where `value`, `low` and `high` fall on their axis, and `at` on the other."""
+    layout = result._basis.layout
+    others = [axis for axis in layout.axes if axis != along]
+    at = layout.scales[others[0]].place(pd.Index(rows["at"].tolist())) if others else None
+    values = [layout.scales[along].place(pd.Index(rows[name])) for name in ("value", "low", "high")]
+    return *values, np.full(len(rows), 0.5) if at is None else at
+
+
+def _draw_boundary(ax: Axes, result: Stability, along: str, rows: pd.DataFrame) -> None:
+    value, low, high, at = _positions(result, along, rows)
+    turn = 1 if along == result._basis.layout.axes[0] else -1
+    sure = rows["low"].notna().to_numpy()
+    ax.plot(*[_segments(low, high), _segments(at, at)][::turn], **_stroke("black", 0.6, "white"))
+    interval = f"boundary, {percent(result._basis.confidence)} interval"
+    for chosen, fill, edge, label in (
+        (sure, "black", "white", interval),
+        (~sure, "white", "black", "boundary, unconfirmed"),
+    ):
+        if chosen.any():
+            look: dict[str, Any] = {"mfc": fill, "mec": edge, "mew": 0.5, "markersize": 3.2}
+            ax.plot(*[value[chosen], at[chosen]][::turn], "o", label=label, zorder=3, **look)
+
+
+def _draw_theory(ax: Axes, result: Stability, along: str, rows: pd.DataFrame) -> None:
+    layout = result._basis.layout
+    value, low, high, at = _positions(result, along, rows)
+    least, most = layout.scales[along].limits()
+    if rows["value"].isna().all():
+        return
+    in_view = ((high >= least) & (low <= most)).any()
+    label = THEORY if in_view else "_"
+    if len(layout.axes) == 1:
+        value, low, high, at = *(each.repeat(2) for each in (value, low, high)), np.r_[0.0, 1.0]
+    across = along == layout.axes[0]
+    if (low < high).any():
+        label += " (median and range)"
+        for edge in (low, high):
+            ax.plot(*([edge, at] if across else [at, edge]), "--", **_stroke("white", 0.5, "0.3"))
+    # A lone value between two that do not apply would otherwise draw nothing.
+    known = np.r_[False, np.isfinite(value), False]
+    lone = known[1:-1] & ~known[:-2] & ~known[2:]
+    look = {"marker": "D", "markersize": 2.5, "markevery": lone.tolist()} if lone.any() else {}
+    xy = [value, at] if across else [at, value]
+    ax.plot(*xy, label=label, linestyle=(0, (4, 2)), **look, **_stroke("white", 1.1, "black"))

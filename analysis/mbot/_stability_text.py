@@ -1,0 +1,129 @@
+"""A stability map in words."""
+
+import itertools
+from typing import Any
+
+import pandas as pd
+
+from mbot._select import show
+from mbot._stability_result import Basis, Stability, panel_name, panels
+
+THEORY = "linear theory under perfect knowledge"
+MOST_CROSSINGS = 5
+
+
+def describe(result: Stability, full: bool = False) -> str:
+    """With `full`, every crossing and every cell."""
+    basis, totals = result._basis, result.counts.sum()
+    over = " and ".join(basis.layout.axes)
+    lines = [f"{basis.model}: {totals.sum()} runs at {basis.points} points, over {over}"]
+    lines += basis.caveats
+    width = max(map(len, totals.index))
+    for kind, count in totals[totals > 0].items():
+        note = basis.kinds.notes.get(str(kind), "")
+        lines.append(f"  {kind:{width}} {count:8} {count / totals.sum():7.1%}  {note}".rstrip())
+    for setting, cells in panels(result.cells, basis.layout.facets):
+        lines += ["", *_panel(result, panel_name(setting), cells, full)]
+    lines += _advice(result)
+    if result.replay:
+        lines += ["", "Runs to look into with `mbot replay FILE.h5 RUN`:"]
+        lines += [f"  {kind:{width}}  {run}" for kind, run in result.replay.items()]
+    if full:
+        table = result.cells.reset_index(allow_duplicates=True)
+        lines += ["", table.to_string(index=False, na_rep="", float_format="{:.4g}".format)]
+    return "\n".join(lines)
+
+
+def percent(share: float) -> str:
+    return f"{100 * share:.10g}%"
+
+
+def _panel(result: Stability, panel: str, cells: pd.DataFrame, full: bool) -> list[str]:
+    basis = result._basis
+    what = "cells" if basis.layout.binned or basis.layout.pooled else "points"
+    clean = f"every run is stable at {(cells['probability'] == 1).sum()} of {len(cells)} {what}"
+    lines = [f"{panel}: {clean}" if panel else clean]
+    boxes = result.boxes[result.boxes["panel"] == panel]
+    lines += [_box(basis, box) for box in boxes.to_dict("records")] or [
+        "  no box is shown to be safe"
+    ]
+    found = result.boundary[result.boundary["panel"] == panel]
+    for along, rows in found.groupby("along", sort=False):
+        lines.append(f"  boundary in {along}, with {percent(basis.confidence)} intervals:")
+        said = _crossings(basis, str(along), rows)
+        step = 1 if full else -(-len(said) // MOST_CROSSINGS)
+        lines += said[::step]
+        if step > 1:
+            lines.append(f"    ({len(said[::step])} of {len(said)}; --full lists all)")
+    if found.empty:
+        lines.append("  no boundary found")
+    theory = basis.theory[basis.theory["panel"] == panel].dropna(subset="value")
+    for along, rows in theory.groupby("along"):
+        lines.append(f"  {THEORY}: {along} = {_span(rows['low'].min(), rows['high'].max(), 4)}")
+    return lines
+
+
+def _span(low: object, high: object, digits: int) -> str:
+    return " to ".join(dict.fromkeys([show(low, digits), show(high, digits)]))
+
+
+def _box(basis: Basis, box: dict[Any, Any]) -> str:
+    sides = []
+    for letter, axis in zip("xy", basis.layout.axes, strict=False):
+        low, high = box[f"{letter}_low"], box[f"{letter}_high"]
+        if isinstance(low, str):
+            labels = list(basis.layout.scales[axis].values)
+            sides.append(
+                f"{axis} {' or '.join(labels[labels.index(low) : labels.index(high) + 1])}"
+            )
+        else:
+            sides.append(f"{axis} {_span(low, high, 4)} {basis.units[axis]}".rstrip())
+    title = "safe box" if box["safe"] else "no box is shown to be safe; largest without a failure"
+    least = int(1000 * box["probability"]) / 10
+    return f"  {title}: {', '.join(sides)} (at least {least}% stable)"
+
+
+def _crossings(basis: Basis, along: str, rows: pd.DataFrame) -> list[str]:
+    """Neighbouring lines of cells that agree are told as one."""
+    others = [axis for axis in basis.layout.axes if axis != along]
+    places = basis.layout.scales[others[0]].values.get_indexer(rows["at"]) if others else [0]
+    spans: list[tuple[str, list[object]]] = []
+    ends: dict[tuple[str, int], list[object]] = {}
+    for row, place in zip(rows.to_dict("records"), itertools.cycle(places), strict=False):
+        interval = "unconfirmed" if pd.isna(row["low"]) else _span(row["low"], row["high"], 4)
+        text = f"stable {row['stable']} {row['value']:.4g} ({interval})"
+        ats = None if isinstance(row["at"], str) else ends.pop((text, place - 1), None)
+        if ats is None:
+            spans.append((text, ats := []))
+        ats.append(row["at"])
+        ends[text, place] = ats
+    return [
+        f"    at {others[0]}={_span(ats[0], ats[-1], 4)}: {text}" if others else f"    {text}"
+        for text, ats in spans
+    ]
+
+
+def _advice(result: Stability) -> list[str]:
+    basis, layout = result._basis, result._basis.layout
+    together = layout.scattered and layout.binned
+    scope = "at each of its points"
+    if together:
+        scope = "on average over the samples in it"
+    elif layout.binned or layout.pooled:
+        scope = "on average in each of its cells"
+    lines = [
+        "",
+        f"A box is safe if, with {percent(basis.confidence)} confidence, at least "
+        f"{percent(basis.probability)} of runs are stable {scope}.",
+    ]
+    if result.boxes["safe"].sum() < len(panels(result.cells, layout.facets)):
+        need = f"That takes {basis.trials_needed} {basis.trial}s"
+        if together:
+            lines.append(f"{need} in the box, if none fails.")
+        else:
+            have = _span(result.cells["trials"].min(), result.cells["trials"].max(), 12)
+            lines.append(
+                f"{need} a cell if none fails, and there are {have}. To confirm one box chosen "
+                f"now takes {basis.trials_to_confirm} new {basis.trial}s."
+            )
+    return lines
