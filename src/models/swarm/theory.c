@@ -81,6 +81,6 @@ double swarm_dt_critical(const swarm *s)
     swarm_spectrum spectrum = cached_spectrum(s);
     double rate = p->gain * spectrum.most;
     bool is_minimum = spectrum.least >= -1e-7 * spectrum.most;
-    if (!is_minimum || !(rate > 0) || isinf(rate)) return NAN;
+    if (!is_minimum || !isnormal(rate)) return NAN;
     return p->decision_delay > 0 ? limit_with_delay(rate, p->decision_delay) : 2 / rate;
 }

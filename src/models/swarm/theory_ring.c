@@ -90,7 +90,7 @@ static swarm_spectrum spectrum_of(const ring *r)
 
 bool swarm_ring_spectrum(const mbot_swarm_scene *scene, double range, swarm_spectrum *spectrum)
 {
-    ring r; /* no initialiser: clearing the tables would cost more than all the rest */
+    static _Thread_local ring r; /* clearing its tables each time would cost more than the rest */
     r.scene = scene, r.range = range, r.agents = scene->agents;
     fill_angles(&r);
     *spectrum = NO_SPECTRUM;
