@@ -206,7 +206,9 @@ def _summary(subject: Subject) -> Iterator[Html]:
         f"A row for each point. In brackets are {100 * subject.confidence:g}% intervals; a mean "
         "is of the runs that gave a finite value, counted as n if that is not all."
     )
-    yield _page.table(_summary_text(table))
+    # `summary` names only the parameters that vary among these first points.
+    shared = {label(runs, n): first[n].iloc[0] for n in varying if first[n].nunique() == 1}
+    yield _page.table(pd.concat([pd.DataFrame(shared, table.index), _summary_text(table)], axis=1))
     if len(points) > len(first):
         yield _page.note(
             f"These are the first {len(first)} of {len(points):,} points; "

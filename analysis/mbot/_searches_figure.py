@@ -106,6 +106,8 @@ def _draw_lines(ax: Axes, searches: pd.DataFrame, x: str) -> None:
     if not labelled and _spans_decades(across):
         ax.set_xscale("log")
         _plain_ticks(ax.xaxis, across)
+    elif not labelled and across.dtype.kind == "i":
+        ax.xaxis.set_major_locator(ticker.MaxNLocator(7, integer=True, min_n_ticks=1))
     heights = pd.concat([searches["low"], searches["high"], searches["theory"]])
     if _spans_decades(heights):
         ax.set_yscale("log")

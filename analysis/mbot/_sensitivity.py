@@ -27,7 +27,6 @@ from mbot._runs import Array
 __all__ = ["plot_sensitivity", "sensitivity", "sensitivity_design"]
 
 ORDERS = {"first_order": "S1", "total": "ST"}
-RESAMPLES = 200
 FEWEST_UNUSUAL = 10
 
 
@@ -121,7 +120,7 @@ def indices(
         {"num_vars": len(names), "names": names},
         response,
         calc_second_order=False,
-        num_resamples=RESAMPLES,
+        num_resamples=200 if study.design.samples <= 8192 else 100,  # SALib holds all at once
         conf_level=confidence,
         seed=1,
     )

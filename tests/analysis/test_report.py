@@ -105,6 +105,13 @@ def test_the_page_does_not_grow_with_the_runs(tmp_path):
     assert "first 100 of 20,000 points" in Page(written).text["summary"]
 
 
+def test_the_summary_names_a_parameter_that_its_rows_share(tmp_path):
+    a, b = np.divmod(np.arange(101.0**2), 101)
+    ids = [(n, 1) for n in range(len(a))]
+    path = write(tmp_path / "o.h5", ids, a=parameter(a + 0.5), b=parameter(b))
+    assert "\na\nb\nruns\n" in Page(report(path)).text["summary"]
+
+
 @pytest.mark.parametrize("outcomes", [[], ["converged"], ["error"]])
 def test_the_least_results_give_a_page(tmp_path, outcomes):
     ids, values = [(1, 1)] * len(outcomes), [0.5] * len(outcomes)

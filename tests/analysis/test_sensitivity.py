@@ -82,6 +82,11 @@ def test_the_design_is_scipys_sequence_in_saltellis_order(tmp_path, seed):
     np.testing.assert_array_equal(from_b_second, np.c_[a[:, 0], b[:, 1]])
 
 
+def test_more_samples_keep_the_earlier_points(tmp_path):
+    few, more = (sensitivity_design(tmp_path / f"{n}.yaml", CUBE, samples=n) for n in (16, 64))
+    assert more.read_text().startswith(few.read_text())
+
+
 def test_a_stored_design_keeps_its_points():
     """Results outlive releases. The first draws are 1/2, 1/4, 3/4 and 0 of the ranges."""
     rows = ", ".join(f'"{first:x} 20000000 1 2 4"' for first in (2**29, 2**28, 3 * 2**28, 0))
