@@ -8,6 +8,7 @@ import matplotlib
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
+from matplotlib.colors import to_rgb
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
@@ -16,7 +17,7 @@ from mbot._compare import HIGHER, LOWER, SAME, STABLE_SHARE, UNCLEAR
 from mbot._figures import DEFAULT_WIDTH, PALETTE, STYLE, label, new_axes, unit
 from mbot._select import show
 
-MOST_NAMED_ROWS = 30
+MOST_NAMED_ROWS = 60
 MARKS: dict[str, dict[str, Any]] = {
     HIGHER: {"color": PALETTE[0], "marker": "o"},
     LOWER: {"color": PALETTE[1], "marker": "s"},
@@ -60,7 +61,7 @@ def _settings(table: pd.DataFrame) -> int:
 
 
 def _panel_height(settings: int) -> float:
-    return 0.7 + 0.16 * settings if settings <= MOST_NAMED_ROWS else 2.6
+    return 0.8 + 0.14 * settings if settings <= MOST_NAMED_ROWS else 2.6
 
 
 def _title(table: pd.DataFrame) -> list[str]:
@@ -82,24 +83,26 @@ def _draw(ax: Axes, table: pd.DataFrame, quantity: str) -> None:
     rows, names = table[table["quantity"] == quantity], table.attrs["settings"]
     named = len(rows) <= MOST_NAMED_ROWS
     if not named:
-        rows = rows.sort_values("difference", ascending=False, kind="stable")
+        rows = rows[rows["seeds"] > 0].sort_values("difference", ascending=False, kind="stable")
     scale = 100 if quantity == STABLE_SHARE else 1
     ax.axvline(0, color="black", linewidth=0.6)
     for verdict, mark in MARKS.items():
         places = np.flatnonzero(rows["verdict"] == verdict)
         low, middle, high = scale * rows.iloc[places][["low", "difference", "high"]].to_numpy().T
-        look = {"color": mark["color"], "rasterized": len(rows) > 2000}
-        ax.hlines(
-            places, low, high, linewidth=1 if named else 0.4, alpha=1 if named else 0.5, **look
-        )
-        ax.plot(middle, places, linestyle="", markersize=4 if named else 1.5, **(mark | look))
+        dense = len(rows) > 2000
+        # Crowded intervals run together, and must not hide their marks.
+        tint = 1 - (1 - np.array(to_rgb(mark["color"]))) * (1 if named else 0.35)
+        ax.hlines(places, low, high, colors=[tuple(tint)], linewidth=1, rasterized=dense)
+        size = 4 if named else 1.5
+        ax.plot(middle, places, linestyle="", markersize=size, rasterized=dense, **mark)
     if rows["difference"].isna().all():
         ax.text(0.03, 0.5, "no values", va="center", color="0.45", transform=ax.transAxes)
     in_unit = "percentage points" if quantity == STABLE_SHARE else unit(table, quantity)
     ax.set_xlabel("B \N{MINUS SIGN} A" + f" ({in_unit})" * bool(in_unit))
     ax.xaxis.set_major_locator(MaxNLocator(3, steps=[1, 2, 5, 10]))
     ax.ticklabel_format(axis="x", scilimits=(-4, 5))
-    ax.set_ylim(len(rows) - 0.4, -0.6)
+    margin = max(0.6, 0.02 * len(rows))
+    ax.set_ylim(len(rows) - 1 + margin, -margin)
     if not names:
         ax.set_yticks([])
     elif named:
@@ -108,4 +111,5 @@ def _draw(ax: Axes, table: pd.DataFrame, quantity: str) -> None:
         ax.set_yticks(range(len(rows)), ticks, parse_math=False)
         ax.set_ylabel(",\n".join(label(table, name) for name in names))
     else:
+        ax.yaxis.set_major_locator(MaxNLocator(integer=True))
         ax.set_ylabel("settings, ranked by difference")

@@ -67,9 +67,12 @@ def _column(column: "pd.Series[Any]", guard: str) -> Any:
     """Numbers as they are, and text ready to be written."""
     if pd.api.types.is_numeric_dtype(column):
         return column.to_numpy()
-    if column.name in (*HASH_COLUMNS, "run_id"):
-        prefix = "" if column.name == "run_id" else "0x"
-        return pa.array([prefix + text for text in column.tolist()], pa.string())
+    if column.name in HASH_COLUMNS:
+        return pa.array([f"0x{text}" for text in column.tolist()], pa.string())
+    if column.name == "run_id":
+        # Ids stay as `mbot replay` takes them, but for the few that read as hours and minutes.
+        ids = [guard + text if text[:16].isdigit() else text for text in column.tolist()]
+        return pa.array(ids, pa.string())
     codes, labels = pd.factorize(column)
     texts = pa.array([_quoted(str(label), guard) for label in labels], pa.string())
     return texts.take(pa.array(codes, mask=codes < 0))

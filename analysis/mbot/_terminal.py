@@ -1,7 +1,11 @@
 """Tables for a person to read."""
 
 import math
+from pathlib import Path
 
+import h5py
+
+from mbot._files import read_all
 from mbot._select import show
 
 MOST_ROWS = 60
@@ -11,6 +15,17 @@ def aligned(rows: list[list[str]]) -> str:
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     lines = ("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows)
     return "\n".join(lines)
+
+
+def with_file_names(text: str, *results: Path | None) -> str:
+    """Adds the name of each input file that `text` mentions, as a file's value is its hash."""
+
+    def read(file: h5py.File) -> dict[str, str]:
+        return {key: data.attrs["name"] for key, data in file.get("inputs", {}).items()}
+
+    parts = [part for path in results if path for part in read_all(path, read)]
+    names = {key: name for part in parts for key, name in part.items() if key in text}
+    return "\n".join([text, *(f"{key} is {setting(name)}" for key, name in names.items())])
 
 
 def counted(count: int, noun: str) -> str:

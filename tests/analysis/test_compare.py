@@ -152,7 +152,7 @@ def test_what_cannot_be_paired_is_refused(tmp_path, options, message):
         compare(trial(tmp_path, np.zeros((2, 3, 4))), **options)
 
 
-@pytest.mark.parametrize("settings", [1, 3, 40])
+@pytest.mark.parametrize("settings", [1, 3, 70])
 def test_the_figure_shows_every_interval(tmp_path, settings):
     scores = np.random.default_rng(6).normal(size=(2, settings, 5))
     table = compare(trial(tmp_path, scores), **SIDES)
@@ -161,6 +161,15 @@ def test_the_figure_shows_every_interval(tmp_path, settings):
     assert sorted(drawn) == sorted(rows_of(table)[["low", "high"]].to_numpy().tolist())
     assert ax.get_xlabel().endswith("(m)")
     assert plot_compare(table, ax=ax) is ax
+
+
+def test_labels_pair_by_name_and_not_by_code(tmp_path):
+    sides = []
+    for name, starts in (("a", ["ring", "line", "grid"]), ("b", ["grid", "ring"])):
+        columns = {"start": parameter(starts), "score": metric([ord(each[0]) for each in starts])}
+        sides.append(write(tmp_path / name, [(n, 1) for n in range(len(starts))], **columns))
+    rows = rows_of(compare(*sides))
+    assert rows[["start", "difference"]].to_numpy().tolist() == [["ring", 0], ["grid", 0]]
 
 
 def test_the_command_on_two_real_files(mbot, tmp_path):

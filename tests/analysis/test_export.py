@@ -73,10 +73,15 @@ def test_labels_stay_text(tmp_path):
     assert cells == [f"\t{label}" for label in risky] + plain
 
 
+def test_a_run_id_is_not_taken_for_a_time(tmp_path):
+    export(write(tmp_path / "out.h5", [(0x1234567890123456, 30)]), tmp_path / "out.csv")
+    assert read_rows(tmp_path / "out.csv")[0]["run_id"] == "'1234567890123456:30"
+
+
 def test_a_selection_of_rows_and_columns(tmp_path):
-    results = write(tmp_path / "out.h5", [(1, 1), (2, 1)], x=parameter([3, 4]), y=metric([5, 6]))
+    results = write(tmp_path / "out.h5", [(1, 1), (11, 1)], x=parameter([3, 4]), y=metric([5, 6]))
     export(results, tmp_path / "out.csv", where="y > 5", columns=["x"])
-    assert (tmp_path / "out.csv").read_text() == "run_id,x\n0000000000000002:1,4\n"
+    assert (tmp_path / "out.csv").read_text() == "run_id,x\n000000000000000b:1,4\n"
 
 
 @pytest.mark.parametrize(

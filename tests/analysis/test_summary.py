@@ -94,8 +94,11 @@ def test_what_cannot_be_summarised_is_refused(results, tmp_path):
 
 
 def test_the_command_on_a_real_sweep(mbot, tmp_path):
-    mbot("run", "comm_range=2,8", "gain=0.4,0.5", "--replicates", 20, "-o", "out.h5")
+    (tmp_path / "rock.csv").write_text("x,y,radius\n50,50,1\n")
+    mbot("run", "comm_range=2,8", "obstacles=none,rock.csv", "--replicates", 20, "-o", "out.h5")
     printed = mbot("analyze", "summary", "out.h5", "-o", "out.csv").stdout
     assert printed.count("0% [0, 16]      20 stalled") == printed.count("100% [84, 100]") == 2
-    written = pd.read_csv(tmp_path / "out.csv")
-    pd.testing.assert_frame_equal(written, summary(tmp_path / "out.h5"), check_dtype=False)
+    assert " is rock.csv\n" in printed
+    tables = pd.read_csv(tmp_path / "out.csv"), summary(tmp_path / "out.h5")
+    written, expected = (table.drop(columns="obstacles") for table in tables)
+    pd.testing.assert_frame_equal(written, expected, check_dtype=False)

@@ -21,6 +21,7 @@ from mbot._terminal import (
     number,
     percent,
     setting,
+    with_file_names,
     with_interval,
 )
 
@@ -88,7 +89,7 @@ def run(args: argparse.Namespace) -> None:
     else:
         rows = [[label(table, row["quantity"]), *_cells(row)] for row in table.to_dict("records")]
         parts.append(aligned([["", *HEADINGS], *rows]))
-    print("\n\n".join([*parts, _cautions(table)]))
+    print(with_file_names("\n\n".join([*parts, _cautions(table)]), args.file, args.other))
     if args.table:
         write_table(table, args.table)
         print(f"table: {args.table}")

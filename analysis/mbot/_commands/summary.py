@@ -11,7 +11,16 @@ from mbot._points import metrics_of
 from mbot._select import add_stable_argument, add_where_argument
 from mbot._summary import summary
 from mbot._table_files import check_table_path, write_table
-from mbot._terminal import MOST_ROWS, aligned, comma_list, counted, percent, setting, with_interval
+from mbot._terminal import (
+    MOST_ROWS,
+    aligned,
+    comma_list,
+    counted,
+    percent,
+    setting,
+    with_file_names,
+    with_interval,
+)
 
 MOST_DETAILED_POINTS = 3
 MOST_ACROSS = 4
@@ -57,10 +66,10 @@ def run(args: argparse.Namespace) -> None:
     print(", ".join(f"{count} {name}" for name, count in totals.items() if count), end="\n\n")
     points = table.head(MOST_ROWS).to_dict("records")
     if len(table) <= MOST_DETAILED_POINTS:
-        print("\n\n".join(_in_detail(point, about) for point in points))
+        print(with_file_names("\n\n".join(_in_detail(each, about) for each in points), args.file))
     else:
         text, shown = _overview(points, about, every_metric=args.metrics is not None)
-        print(text)
+        print(with_file_names(text, args.file))
         if shown < len(metrics):
             print(f"No room for {counted(len(metrics) - shown, 'more metric')}; see --metrics.")
     if len(table) > MOST_ROWS:
