@@ -4,6 +4,7 @@
 
 static bool parse_run_id(const char *text, run_id *id, mbot_error *error)
 {
+    text += *text == '\''; /* as a CSV export guards it */
     if (strspn(text, "0123456789abcdefABCDEF") != 16 || text[16] != ':' ||
         !mbot_parse_unsigned(text + 17, &id->seed, error))
         return mbot_refuse(error, "'%s' is not a run's id: 16 hex digits, a colon and a seed",

@@ -26,6 +26,7 @@ def test_needs_only_the_results_file(mbot, results):
     assert "4 of 4" in mbot("replay", results, "--all", "dt=2e-1").stdout
     for run_id, digest in zip(run_ids(table), table["digest"], strict=True):
         assert f"{digest:016x}" in mbot("replay", results, run_id).stdout
+    mbot("replay", results, "'" + run_ids(table)[0])
     chosen = np.flatnonzero((table["dt"] == 0.2) & (table["seed"] == 3))[0]
     assert run_ids(table)[chosen] in mbot("replay", results, "--seed", 3, "dt=0.2").stdout
 
