@@ -50,9 +50,11 @@ class Evidence:
         return tally.assign(runs=sizes, trials=np.bincount(cell, weight).round().astype(int))
 
     def boundary(self, confidence: float) -> pd.DataFrame:
+        # Each line of a search has bins of its own, which do not compare across lines.
+        searched = self.layout.scattered and self.trial == "seed" and self.layout.binned
         rows = [
             (panel, along, at, *crossing)
-            for along in self.layout.axes
+            for along in searched or self.layout.axes
             if not is_text(self.places.exact[along])
             for panel, at, line in self._lines(along)
             for crossing in crossings(line, confidence)

@@ -58,7 +58,8 @@ def lay_out(
     mixed = {name for names in reads.values() if len(names) > 1 for name in names} - set(axes)
     rest = [name for name in varying if not any(name in names for names in reads.values())]
     pooled = [n for n in varying if n in pool or (n in scattered and n in {*rest, *mixed})]
-    facets = [name for name in rest if name not in pooled]
+    leading = _leading(reads, [name for name in varying if name not in pooled], scattered)
+    facets = [name for name in varying if name not in [*pooled, *leading]]
 
     to_bin = [axis for axis in axes if reads[axis] & scattered]
     if bins is not None:
@@ -68,16 +69,11 @@ def lay_out(
         bins = _default_bins(points.nunique(), len(runs), lines.nunique(), len(to_bin))
     scales, cells = _fit_scales(exact, to_bin, bins or 0)
 
-    # An expression can put several points in one cell. Panels keep them apart, except that a
-    # bin is meant to span values of the expression's leading parameter.
-    free = [name for name in varying if name not in [*pooled, *axes]]
-    for axis in axes:
-        names = [name for name in free if name in reads[axis] and name not in facets]
-        for name in reversed(names):
-            keys = [exact, runs[pooled]] if name == names[0] else [cells]
-            groups = _number_groups(pd.concat([runs[facets], *keys], axis=1))
-            if runs[name].groupby(groups).nunique().max() > 1:
-                (pooled if name in scattered else facets).append(name)
+    # The leading parameter can still put two points in one place, as in abs(w - 2).
+    for name in [n for n in leading if n not in [*facets, *pooled, *axes]]:
+        groups = _number_groups(pd.concat([runs[[*facets, *pooled]], exact], axis=1))
+        if runs[name].groupby(groups).nunique().max() > 1:
+            (pooled if name in scattered else facets).append(name)
     _check_panels(runs[facets])
     exact, cells = (pd.concat([runs[facets], each], axis=1) for each in (exact, cells))
     return Layout(axes, facets, pooled, scales, bool(scattered)), Places(exact, cells, points)
@@ -96,6 +92,17 @@ def _choose_axes(free: list[str], x: str | None, y: str | None, pool: Sequence[s
     if not free:
         raise InputError("no parameter varies among these runs; sweep one, or name one with --x")
     return free[:2]
+
+
+def _leading(reads: dict[str, set[str]], free: list[str], scattered: set[str]) -> list[str]:
+    """For each axis, the parameter that it stands for: of an expression's, that with most values.
+    One that reads a scattered parameter stands for that."""
+    leading = [axis for axis in reads if axis in free]
+    for axis, names in reads.items():
+        if axis not in names:
+            own = names & scattered or names
+            leading += [name for name in free if name in own and name not in leading][:1]
+    return leading
 
 
 def _axis_values(runs: pd.DataFrame, axis: str) -> "pd.Series[Any]":

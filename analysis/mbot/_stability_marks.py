@@ -28,7 +28,7 @@ def draw_marks(ax: Axes, result: Stability, panel: str, cells: pd.DataFrame) -> 
     theory, boundary = result._basis.theory, result.boundary
     for along, rows in theory[theory["panel"] == panel].groupby("along"):
         _draw_theory(ax, result, str(along), rows)
-    for along, rows in boundary[boundary["panel"] == panel].groupby("along"):
+    for (along, _), rows in boundary[boundary["panel"] == panel].groupby(["along", "stable"]):
         _draw_boundary(ax, result, str(along), rows[:: -(-len(rows) // MOST_MARKS)])
 
 
@@ -55,6 +55,8 @@ def _draw_box(ax: Axes, result: Stability, box: dict[Any, Any]) -> None:
         share, confidence = percent(basis.probability), percent(basis.confidence)
         label = f"safe box (≥ {share} stable, at {confidence} confidence)"
     x, y = sides[0][[0, 1, 1, 0, 0]], sides[1][[0, 0, 1, 1, 0]]
+    if x[0] == x[2] or y[0] == y[2]:  # drawn there and back, dots would close up
+        x, y = x[[0, 2]], y[[0, 2]]
     ax.plot(
         x,
         y,

@@ -16,10 +16,12 @@ def describe(result: Stability, full: bool = False) -> str:
     """With `full`, every crossing and every cell."""
     basis, totals = result._basis, result.counts.sum()
     over = " and ".join(basis.layout.axes)
-    lines = [f"{basis.model}: {totals.sum()} runs at {basis.points} points, over {over}"]
+    size = f"{_count(int(totals.sum()), 'run')} at {_count(basis.points, 'point')}"
+    lines = [f"{basis.model}: {size}, over {over}"]
     lines += basis.caveats
+    totals = totals[totals > 0]
     width = max(map(len, totals.index))
-    for kind, count in totals[totals > 0].items():
+    for kind, count in totals.items():
         note = basis.kinds.notes.get(str(kind), "")
         lines.append(f"  {kind:{width}} {count:8} {count / totals.sum():7.1%}  {note}".rstrip())
     for setting, cells in panels(result.cells, basis.layout.facets):
@@ -32,6 +34,10 @@ def describe(result: Stability, full: bool = False) -> str:
         table = result.cells.reset_index(allow_duplicates=True)
         lines += ["", table.to_string(index=False, na_rep="", float_format="{:.4g}".format)]
     return "\n".join(lines)
+
+
+def _count(number: int, noun: str) -> str:
+    return f"{number} {noun}{'s' * (number != 1)}"
 
 
 def percent(share: float) -> str:
@@ -50,7 +56,7 @@ def _panel(result: Stability, panel: str, cells: pd.DataFrame, full: bool) -> li
     found = result.boundary[result.boundary["panel"] == panel]
     for along, rows in found.groupby("along", sort=False):
         lines.append(f"  boundary in {along}, with {percent(basis.confidence)} intervals:")
-        said = _crossings(basis, str(along), rows)
+        said = _crossings(basis, str(along), rows.sort_values("stable", kind="stable"))
         step = 1 if full else -(-len(said) // MOST_CROSSINGS)
         lines += said[::step]
         if step > 1:

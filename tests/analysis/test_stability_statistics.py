@@ -56,6 +56,8 @@ def test_an_expression_keeps_its_points_apart_unless_they_are_pooled():
     runs = as_loaded(table, table["dt"] < 0.25)
     apart = stability(runs, "dt*w").cells
     assert (apart.index.names, set(apart["runs"])) == (["w", "dt*w"], {2})
+    assert stability(runs, "dt*w*w", "w").cells.index.names == ["dt*w*w", "w"]
+    assert stability(runs, "dt + 10*w").cells.index.names == ["w", "dt + 10*w"]
     pooled = stability(runs, "dt*w", pool="w")
     assert pooled.cells.loc[0.3, ["runs", "probability"]].tolist() == [4, 0.5]
     assert "Pooled over w." in str(pooled)
