@@ -37,7 +37,7 @@ def t_test(differences: Means, confidence: float) -> Columns:
 
 def exact_test(gains: Counts, losses: Counts, seeds: Counts, confidence: float) -> Columns:
     """McNemar's exact test of two paired shares, with the melded interval that agrees with it
-    (Fay and Lumbard, Statistics in Medicine, 2021). Only B succeeds in `gains`, only A in
+    (its coverage is tested by enumeration). Only B succeeds in `gains`, only A in
     `losses`."""
     cases, case_of = np.unique(np.c_[gains, losses, seeds], axis=0, return_inverse=True)
     up, down, total = cases.T

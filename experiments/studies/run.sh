@@ -1,0 +1,19 @@
+#!/usr/bin/env bash
+# Runs the studies of docs/studies.md, and draws their figures.
+#
+#   experiments/studies/run.sh [FOLDER]      by default results/studies
+set -euo pipefail
+studies=$(dirname "$(readlink -f "${BASH_SOURCE[0]}")")
+mbot=$studies/../../build/mbot
+mkdir -p "${1:-results/studies}"
+cd "${1:-results/studies}"
+
+for experiment in "$studies"/*.yaml; do
+    "$mbot" run "$experiment" --quiet
+done
+"$mbot" analyze searches step_limit.h5 -o step_limit.png
+"$mbot" analyze stability cooldown.h5 --x comm_cooldown --y dt --stable \
+    'outcome == "converged" and goal_error < 0.1' -o cooldown.png
+"$mbot" analyze stability range_and_speed.h5 --x comm_range --y max_speed -o range_and_speed.png
+"$mbot" analyze stability longer_range.h5 --x dt --y comm_range -o longer_range.png
+"$mbot" analyze stability decision_delay.h5 --x w_spacing -o decision_delay.png
