@@ -1,6 +1,7 @@
 """`python -m mbot COMMAND FILE.h5 ...`, which is what `mbot analyze` runs."""
 
 import argparse
+import signal
 import sys
 import warnings
 from importlib import import_module
@@ -52,4 +53,6 @@ def _main() -> int:
 
 
 if __name__ == "__main__":
+    if hasattr(signal, "SIGPIPE"):
+        signal.signal(signal.SIGPIPE, signal.SIG_DFL)  # `| head` ends it quietly
     sys.exit(_main())
