@@ -15,6 +15,7 @@
 enum {
     SCAN_POINTS = 9, /* looked at when both ends are alike */
     CONVINCING = 4,  /* runs on each side of a clean gap, or at each point of a scan */
+    FULL_SCAN = 16,  /* runs at each point of a scan that is not clear-cut */
     ENOUGH_CONTRARY = 30,
     MOST_TALLIES = 256,
     USUAL_MAX_RUNS = 1000,
@@ -29,7 +30,7 @@ typedef struct {
     tally_at tallies[MOST_TALLIES]; /* sorted; a hit is a stable run */
     size_t count;
     uint64_t asked, undecided, failed;
-    enum { ENDS, SCAN, REFINE } stage;
+    enum { ENDS, SCAN, RESCAN, REFINE, BEYOND } stage; /* BEYOND: the limit is outside the span */
     bool stable_below, changes_again, precise;
     double from, to;          /* the change lies between these */
     double centre, low, high; /* coordinates, like them */
@@ -73,20 +74,58 @@ static void ask(search *self, const double *coordinates, size_t count, uint64_t 
 
 static bool mostly_stable(const tally_at *at) { return at->hits > at->misses; }
 
-/* Sets the bracket round the lowest change, if there is one. */
-static bool find_change(progress *state)
+static double stable_share(const tally_at *at) { return at->hits / (at->hits + at->misses); }
+
+static tally_at sum_of(const progress *state)
 {
-    const tally_at *first = state->tallies, *last = first + state->count - 1, *at = first;
-    if (state->count < 2) return false;
-    state->stable_below = mostly_stable(first);
-    while (at <= last && mostly_stable(at) == state->stable_below) at++;
-    if (at > last) return false;
-    state->changes_again = mostly_stable(last) == state->stable_below;
-    if (state->changes_again)
-        while (mostly_stable(at + 1) != state->stable_below) at++;
+    tally_at sum = {0};
+    for (size_t i = 0; i < state->count; i++)
+        sum.hits += state->tallies[i].hits, sum.misses += state->tallies[i].misses;
+    return sum;
+}
+
+static bool ends_differ(const progress *state)
+{
+    return state->count >= 2 &&
+           mostly_stable(state->tallies) != mostly_stable(&state->tallies[state->count - 1]);
+}
+
+static bool every_point_unanimous(const progress *state)
+{
+    bool unanimous = true;
+    for (size_t i = 0; i < state->count; i++)
+        unanimous &= !state->tallies[i].hits || !state->tallies[i].misses;
+    return unanimous;
+}
+
+/* The whole span, unless its ends are alike round a stretch that is not: then up to the clearest
+ * point of the first such stretch. */
+static void set_bracket(progress *state)
+{
+    const tally_at *first = state->tallies, *last = first + state->count - 1, *clearest = NULL;
+    for (const tally_at *at = first; !ends_differ(state) && at <= last; at++) {
+        double contrast = fabs(stable_share(at) - stable_share(first));
+        if (mostly_stable(at) == mostly_stable(first) && clearest) break;
+        if (LESSER(contrast, fabs(stable_share(at) - stable_share(last))) <= 0.5) continue;
+        if (!clearest || contrast > fabs(stable_share(clearest) - stable_share(first)))
+            clearest = at;
+    }
+    state->changes_again = clearest != NULL;
     state->from = first->x;
-    state->to = state->changes_again ? at->x : last->x;
-    return true;
+    state->to = (clearest ? clearest : last)->x;
+}
+
+/* By all the runs in the bracket, since the first few can mislead. */
+static bool is_stable_below(const progress *state)
+{
+    double runs = 0, stable = 0, x_sum = 0, stable_x_sum = 0;
+    for (const tally_at *at = state->tallies;
+         at < state->tallies + state->count && at->x <= state->to; at++) {
+        runs += at->hits + at->misses, stable += at->hits;
+        x_sum += (at->hits + at->misses) * (at->x - state->from),
+            stable_x_sum += at->hits * (at->x - state->from);
+    }
+    return stable_x_sum * runs < x_sum * stable;
 }
 
 static bool is_narrow(const search *self, double low, double high)
@@ -119,27 +158,39 @@ static void cut_gap(search *self, const tally_at *below, const tally_at *above)
 static void sample_flanks(search *self, const tally_at *data, size_t count)
 {
     progress *state = self->state;
-    logistic_fit fit = logistic_estimate(data, count, state->from, state->to);
-    state->centre = fit.centre, state->low = fit.low, state->high = fit.high;
+    /* The fit may leave the bracket, or a limit beyond it would look like a precise one at its end.
+     */
+    double width = state->to - state->from, far_below = state->from - width,
+           far_above = state->to + width;
+    logistic_fit fit = logistic_estimate(data, count, far_below, far_above);
+    state->centre = fit.centre;
+    state->low = fit.low > far_below ? fit.low : -INFINITY;
+    state->high = fit.high < far_above ? fit.high : INFINITY;
     /* Stopping at the first narrow interval would favour runs that happen to look like a steep
      * curve, so the steepness must rest on enough runs that went against their side. */
     double contrary = 0;
     for (size_t i = 0; i < count; i++)
         contrary += data[i].x < fit.centre ? data[i].hits : data[i].misses;
-    state->precise = is_narrow(self, fit.low, fit.high);
+    if ((fit.low > state->to || fit.high < state->from) &&
+        state->asked >= SCAN_POINTS * FULL_SCAN) {
+        state->stage = BEYOND;
+        return;
+    }
+    state->precise = isfinite(state->high - state->low) && is_narrow(self, fit.low, fit.high);
     if (state->precise && contrary >= ENOUGH_CONTRARY) return;
+    double middle = LESSER(GREATER(fit.centre, state->from), state->to);
     double flank = GREATER(fit.scale, (fit.high - fit.low) / 2);
     if (span_of(self)->type == MBOT_INTEGER)
-        flank = GREATER(flank, span_of(self)->is_log ? 0.5 / mbot_exp(fit.centre) : 0.5);
+        flank = GREATER(flank, span_of(self)->is_log ? 0.5 / mbot_exp(middle) : 0.5);
     /* Rounds grow, so that there are few of them and each keeps many cores busy. */
-    ask(self,
-        (double[]){GREATER(fit.centre - flank, state->from), LESSER(fit.centre + flank, state->to)},
+    ask(self, (double[]){GREATER(middle - flank, state->from), LESSER(middle + flank, state->to)},
         2, GREATER(((const options *)self->plan->design)->replicates, state->asked / 6));
 }
 
 static void refine(search *self)
 {
-    const progress *state = self->state;
+    progress *state = self->state;
+    state->stable_below = is_stable_below(state);
     tally_at data[MOST_TALLIES] = {{0}}; /* a hit is now a run like those above the limit */
     size_t count = 0, last_miss = 0, first_hit = SIZE_MAX;
     for (const tally_at *at = state->tallies; count < state->count && at->x <= state->to;
@@ -152,6 +203,16 @@ static void refine(search *self)
         cut_gap(self, &data[last_miss], &data[first_hit]);
     else
         sample_flanks(self, data, count);
+}
+
+static void scan(search *self, uint64_t runs_each)
+{
+    const axis *span = span_of(self);
+    double min = span_coordinate(span, span->min), max = span_coordinate(span, span->max),
+           points[SCAN_POINTS];
+    for (int i = 0; i < SCAN_POINTS; i++) points[i] = min + (max - min) * i / (SCAN_POINTS - 1);
+    ((progress *)self->state)->stage++;
+    ask(self, points, SCAN_POINTS, runs_each);
 }
 
 static void advance(search *self)
@@ -172,15 +233,22 @@ static void advance(search *self)
     }
     if (state->stage == REFINE && state->failed - failed_before == runs)
         return; /* nothing to learn here */
-    if (state->stage == REFINE || find_change(state)) {
-        state->stage = REFINE;
-        refine(self);
-    } else if (state->stage == ENDS) {
-        state->stage = SCAN;
-        double points[SCAN_POINTS];
-        for (int i = 0; i < SCAN_POINTS; i++) points[i] = min + (max - min) * i / (SCAN_POINTS - 1);
-        ask(self, points, SCAN_POINTS, GREATER(replicates, CONVINCING));
+    tally_at all = sum_of(state);
+    if (state->stage == ENDS && !ends_differ(state)) {
+        scan(self, GREATER(replicates, CONVINCING));
+    } else if (state->stage == SCAN && !every_point_unanimous(state) && replicates < FULL_SCAN) {
+        scan(self, FULL_SCAN - GREATER(replicates, CONVINCING));
     }
+    if (self->next_round.count || state->count < 2 || !all.hits || !all.misses) return;
+    if (state->stage != REFINE) set_bracket(state);
+    state->stage = REFINE;
+    refine(self);
+}
+
+static double reported(const axis *span, double coordinate)
+{
+    double number = span_number(span, coordinate);
+    return isfinite(number) ? decimal_round(number) : number;
 }
 
 static void conclude(const search *self, conclusion *answer, mbot_value *point)
@@ -189,20 +257,27 @@ static void conclude(const search *self, conclusion *answer, mbot_value *point)
     const progress *state = self->state;
     const axis *span = span_of(self);
     answer->subject = parameter_row(self->plan, span->parameter)->name;
-    const char *verdict = state->stable_below ? "stable below" : "stable above";
-    if (state->stage == REFINE) {
-        answer->value = decimal_round(span_number(span, state->centre));
-        answer->low = decimal_round(span_number(span, state->low));
-        answer->high = decimal_round(span_number(span, state->high));
-    } else {
-        verdict = state->count < 2      ? "no answer"
-                  : state->stable_below ? "stable throughout"
-                                        : "not stable anywhere";
+    char verdict[80] = "no answer";
+    bool found = state->stage == REFINE;
+    tally_at all = sum_of(state);
+    if (found) {
+        answer->value = reported(span, state->centre);
+        answer->low = reported(span, state->low);
+        answer->high = reported(span, state->high);
+        snprintf(verdict, sizeof verdict, "stable %s", state->stable_below ? "below" : "above");
+    } else if (state->count >= 2) {
+        snprintf(verdict, sizeof verdict,
+                 "no limit found in the span: %.0f of %.0f runs were stable", all.hits,
+                 all.hits + all.misses);
     }
-    snprintf(answer->note, sizeof answer->note, "%s%s%s%s%s", verdict,
+    snprintf(answer->note, sizeof answer->note, "%s%s%s%s%s%s", verdict,
              state->changes_again ? "; it changes back higher up" : "",
-             state->stage == REFINE && !state->precise ? "; stopped short of the tolerance" : "",
-             state->undecided ? "; undecided runs counted as not stable" : "",
+             found && (state->low < state->from || state->high > state->to)
+                 ? "; it may lie outside the span"
+                 : "",
+             found && !state->precise ? "; stopped short of the tolerance" : "",
+             state->undecided ? "; undecided runs counted as not stable, and longer ones would tell"
+                              : "",
              state->failed ? "; runs that failed are left out" : "");
 }
 

@@ -9,17 +9,18 @@
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
+#include <strings.h>
 #include <xxhash.h>
 
 static const double INERTIA = 0.7298, PULL = 1.49618;
 enum { DRAW_PLACE, DRAW_HEADING, DRAW_OWN_PULL, DRAW_COMMON_PULL };
 
 typedef struct {
-    uint64_t metric, maximizes, particles, iterations, confirm, design_seed;
+    uint64_t metric, maximizes, particles, iterations, confirm, design_seed, prefers_stable;
 } options;
 
 typedef struct {
-    uint64_t missing; /* runs without a finite value; fewer of these comes first */
+    uint64_t missing, unstable; /* runs; fewer of these beat a better cost */
     double cost;
 } score;
 
@@ -66,7 +67,8 @@ static void set_values(const search *self, size_t particle, bool best, mbot_valu
 
 static bool beats(score a, score b)
 {
-    return a.missing != b.missing ? a.missing < b.missing : a.cost < b.cost;
+    if (a.missing != b.missing) return a.missing < b.missing;
+    return a.unstable != b.unstable ? a.unstable < b.unstable : a.cost < b.cost;
 }
 
 static void scatter(search *self)
@@ -89,8 +91,10 @@ static void judge(search *self)
     flock *state = self->state;
     for (size_t i = 0; i < self->round.count; i++) {
         const trial *done = &self->round.at[i];
+        const options *chosen = self->plan->design;
         score got = {done->runs - done->numbers,
-                     ((const options *)self->plan->design)->maximizes ? -done->mean : done->mean};
+                     chosen->prefers_stable ? done->runs - done->stable : 0,
+                     chosen->maximizes ? -done->mean : done->mean};
         if (!beats(got, state->best[i])) continue;
         state->best[i] = got;
         for (size_t d = 0; d < self->plan->sampled.count; d++)
@@ -142,6 +146,16 @@ static void advance(search *self)
     }
 }
 
+static bool lies_on_an_edge(const plan *whole, const mbot_value *point)
+{
+    bool on_edge = false;
+    for (const axis *span = whole->sampled.at; span < whole->sampled.at + whole->sampled.count;
+         span++)
+        on_edge |= point[span->parameter].integer == span->min.integer ||
+                   point[span->parameter].integer == span->max.integer;
+    return on_edge;
+}
+
 static void conclude(const search *self, conclusion *answer, mbot_value *point)
 {
     const options *chosen = self->plan->design;
@@ -165,9 +179,13 @@ static void conclude(const search *self, conclusion *answer, mbot_value *point)
     else
         snprintf(answer->note, sizeof answer->note,
                  "%s; %.6g in the search; of %" PRIu64 " fresh seeds %" PRIu64
-                 " gave a value and %" PRIu64 " were stable",
+                 " gave a value and %" PRIu64 " were stable%s%s",
                  chosen->maximizes ? "greatest mean" : "least mean",
-                 chosen->maximizes ? -cost : cost, fresh->runs, fresh->numbers, fresh->stable);
+                 chosen->maximizes ? -cost : cost, fresh->runs, fresh->numbers, fresh->stable,
+                 2 * fresh->stable < fresh->runs && !chosen->prefers_stable
+                     ? " (`prefer: stable` would put that first)"
+                     : "",
+                 lies_on_an_edge(self->plan, point) ? "; it lies on an edge of the spans" : "");
 }
 
 static bool read_goal(plan *self, const node *section, options *chosen, mbot_error *error)
@@ -195,6 +213,15 @@ static bool read_goal(plan *self, const node *section, options *chosen, mbot_err
     return node_blame(goal, goal->key, error);
 }
 
+static bool read_preference(const node *given, options *chosen, mbot_error *error)
+{
+    if (!given) return true;
+    chosen->prefers_stable = true;
+    return node_expect(given, "prefer", NODE_TEXT, error) &&
+           (strcasecmp(given->text, "stable") == 0 ||
+            node_refuse(given, "prefer", error, "the only choice is 'stable'"));
+}
+
 static bool read_count(const node *map, const char *key, uint64_t least, uint64_t most,
                        uint64_t *value, mbot_error *error)
 {
@@ -212,10 +239,11 @@ static bool load(plan *self, mbot_error *error)
     options *chosen = self->design = mbot_allocate(1, sizeof *chosen);
     *chosen = (options){
         .particles = 20, .iterations = 30, .confirm = GREATER(replicates, 50), .design_seed = 1};
-    static const char *const keys[] = {"minimize",   "maximize", "particles",
-                                       "iterations", "confirm",  NULL};
+    static const char *const keys[] = {"minimize", "maximize", "particles", "iterations",
+                                       "confirm",  "prefer",   NULL};
     if (!node_expect_keys(section, "pso", keys, error) ||
         !read_goal(self, section, chosen, error) ||
+        !read_preference(node_find(section, "prefer"), chosen, error) ||
         !read_count(section, "particles", 2, 10000, &chosen->particles, error) ||
         !read_count(section, "iterations", 1, 10000, &chosen->iterations, error) ||
         !read_count(section, "confirm", 2, 1000000, &chosen->confirm, error) ||

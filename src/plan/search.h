@@ -16,7 +16,7 @@ typedef struct {
     char *settings;          /* name=value ..., but for unswept defaults; the caller frees it */
     double value, low, high; /* with a 95% interval; NaN if there is no answer */
     uint64_t runs;
-    char note[200];
+    char note[320];
 } conclusion;
 
 typedef struct plan_searches plan_searches;

@@ -78,8 +78,8 @@ def test_intervals_cover_a_noisy_boundary_about_95_times_in_100(mbot, shape, noi
     [
         (f"{SPAN}, stable: above", 3, "stable above"),
         (f"{SPAN}, stable: between", 3, "stable above; it changes back higher up"),
-        (f"{SPAN}, edge: 20", np.nan, "stable throughout"),
-        (f"{SPAN}, edge: -1", np.nan, "not stable anywhere"),
+        (f"{SPAN}, edge: 20", np.nan, "no limit found in the span: 38 of 38 runs were stable"),
+        (f"{SPAN}, edge: -1", np.nan, "no limit found in the span: 0 of 38 runs were stable"),
         ("x: {min: -1, max: 2}, edge: 0", 0, "stable below"),
         ("count: {min: 1, max: 50}, edge: 17.2", 17.5, "stable below"),
     ],
@@ -90,6 +90,29 @@ def test_kinds_of_boundary(mbot, parameters, value, note):
     (found,) = search(mbot, text)
     assert found["value"] == pytest.approx(value, rel=0.005, abs=1e-6, nan_ok=True)
     assert found["note"] == note
+
+
+@pytest.mark.parametrize(("edge", "noise"), [(11, 1), (12, 1), (9, 1), (0.5, 1), (3, 3)])
+def test_a_limit_near_or_beyond_an_end_is_not_invented(mbot, edge, noise):
+    found = search(
+        mbot,
+        f"{BOUNDARY}boundary: {{parameter: x}}\n"
+        f"parameters: {{{SPAN}, edge: {edge}, noise: {noise}, y: {{min: 1, max: 100, step: 1}}}}",
+    )
+    right = [
+        edge > 10 if np.isnan(row["value"]) else row["low"] <= edge <= row["high"] for row in found
+    ]
+    assert np.mean(right) >= 0.88
+    assert not any("stable above" in row["note"] or "changes back" in row["note"] for row in found)
+
+
+def test_pso_can_put_stability_first(mbot):
+    text = "method: pso\nparameters: {comm_range: {min: 1, max: 15}}\npso: {minimize: path_length"
+    (idle,) = search(mbot, text + "}", name="idle")
+    assert idle["value"] == 0
+    assert "0 were stable (`prefer: stable`" in idle["note"]
+    (working,) = search(mbot, text + ", prefer: stable}", "--replicates", 5)
+    assert working["value"] > 5 * (10 - 1.71)  # from the ring to the pentagon
 
 
 def test_failed_runs_are_left_out(mbot):

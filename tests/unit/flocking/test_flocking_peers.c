@@ -4,9 +4,9 @@
 
 typedef struct {
     const char *point;
-    int peer_runs;
+    long peer_runs;
     double peer_mean, peer_error; /* the standard error of that mean */
-    int runs;
+    long runs;
 } comparison;
 
 static void compare(const comparison *with, const char *update)
@@ -22,7 +22,7 @@ static void compare(const comparison *with, const char *update)
         release(&b);
     }
     double mean = sum / runs, error = sqrt((squares / runs - mean * mean) / (runs - 1));
-    print_message("%s: %.4f +- %.4f; the peer's %d runs gave %.4f +- %.4f\n", with->point, mean,
+    print_message("%s: %.4f +- %.4f; the peer's %ld runs gave %.4f +- %.4f\n", with->point, mean,
                   error, with->peer_runs, with->peer_mean, with->peer_error);
     assert_near(mean, with->peer_mean, 3 * hypot(error, with->peer_error));
 }
