@@ -10,7 +10,7 @@ from mbot import _select
 from mbot._errors import InputError, unknown_name
 from mbot._intervals import Floats, check_share
 from mbot._means import group_means
-from mbot._paired import Columns, Counts, exact_test, t_test
+from mbot._paired import Columns, Counts, bounded_test, exact_test, t_test
 from mbot._pairing import Pairs, pair_runs
 from mbot._points import listed, metrics_of, name_of, number_points, read_runs, setting_columns
 
@@ -104,6 +104,7 @@ def _tabulate(
     units, _ = number_points(pairs.a, [*kept, "seed"])
     setting_of_unit = np.zeros(units.max() + 1, np.intp)
     setting_of_unit[units] = setting_of_pair
+    averaged = len(setting_of_unit) < len(units)
     blocks = []
     for name in [STABLE_SHARE, *metrics]:
         is_share = name == STABLE_SHARE
@@ -111,30 +112,32 @@ def _tabulate(
         values = np.array([side.to_numpy(np.float64) for side in sides])
         values[:, ~np.isfinite(values).all(axis=0)] = np.nan
         a, b = (group_means(each, units, len(setting_of_unit)).mean for each in values)
-        columns = _contrast(a, b, setting_of_unit, is_share, confidence)
+        columns = _contrast(a, b, setting_of_unit, is_share, averaged, confidence)
         blocks.append(settings.assign(quantity=name, **columns))
     table = pd.concat(blocks, ignore_index=True)[[*settings, *COLUMNS]]
     table.attrs = {"settings": list(settings)}
     return table
 
 
-def _contrast(a: Floats, b: Floats, settings: Counts, is_share: bool, confidence: float) -> Columns:
-    """`a` and `b` have a value for each unit, and `settings` says whose it is."""
+def _contrast(
+    a: Floats, b: Floats, settings: Counts, is_share: bool, averaged: bool, confidence: float
+) -> Columns:
+    """`a` and `b` have a value for each unit, and `settings` says whose it is. Unless units
+    are `averaged` over several runs, a share is 0 or 1 in each."""
     size, change = int(settings.max()) + 1, b - a
     if is_share:
         change = change.round(12)  # equal shares, summed in another order, stay equal
     means = group_means(change, settings, size)
-    columns = t_test(means, confidence)
     gains, losses, ties = (
         np.bincount(settings[which], minlength=size)
         for which in (change == 1, change == -1, change == 0)
     )
-    if is_share:
-        whole = gains + losses + ties == means.count
-        exact = exact_test(gains[whole], losses[whole], means.count[whole], confidence)
-        for name, values in exact.items():
-            columns[name][whole] = values
-        columns |= {name: columns[name].clip(-1, 1) for name in ("low", "high")}
+    if not is_share:
+        columns = t_test(means, confidence)
+    elif averaged:
+        columns = bounded_test(change, settings, means, confidence)
+    else:
+        columns = exact_test(gains, losses, means.count, confidence)
     # Equal shares in the seeds so far leave room for a difference, which the interval bounds.
     same = (ties == means.count) & (means.count > 1) & (not is_share)
     cases = [means.count == 0, same, columns["low"] > 0, columns["high"] < 0]

@@ -17,6 +17,7 @@ POWER_SCORE = float(special.ndtri(0.8))  # "enough seeds" show a difference four
 SCORES = np.linspace(-5, 5, 81)
 WEIGHTS = np.exp(-(SCORES**2) / 2) / np.exp(-(SCORES**2) / 2).sum()
 BISECTIONS = 22
+STAKES = 5
 
 
 def t_test(differences: Means, confidence: float) -> Columns:
@@ -53,6 +54,54 @@ def exact_test(gains: Counts, losses: Counts, seeds: Counts, confidence: float) 
         "seeds_needed": np.maximum(needed, _fewest_seeds(confidence)),
     }
     return {name: values[case_of.ravel()] for name, values in columns.items()}
+
+
+def bounded_test(changes: Floats, groups: Counts, means: Means, confidence: float) -> Columns:
+    """For differences from -1 to 1, however they are distributed. `means` are those of `groups`.
+
+    A mean is ruled out if betting against it, seed after seed, multiplies one's money by 1/tail.
+    Against the true mean the bets are fair, so by Markov's inequality that has at most the chance
+    `tail`.
+    """
+    tail = (1 - confidence) / 2
+    cases, repeats = np.unique(groups + 1j * changes, return_counts=True)  # pairs, sorted quickly
+    owners = cases.real.astype(np.intp)
+    up, down = (
+        _bet((1 + sign * cases.imag) / 2, owners, repeats, means.count, tail) for sign in (1, -1)
+    )
+    goal, shift = math.log(2 / tail), np.abs(means.mean)  # about half the money is staked well
+    with np.errstate(all="ignore"):
+        for_noise = ((math.sqrt(2 * goal) + POWER_SCORE) * means.deviation / shift) ** 2
+        needed = np.maximum(for_noise, goal / np.log1p(shift))
+    return {
+        "low": 2 * up[0] - 1,
+        "high": 1 - 2 * down[0],
+        "p_value": np.minimum(1, 2 * np.minimum(up[1], down[1])),
+        "seeds_needed": needed,
+    }
+
+
+def _bet(
+    values: Floats, groups: Counts, repeats: Counts, seeds: Counts, tail: float
+) -> tuple[Floats, Floats]:
+    """For each group of values from 0 to 1, the lower limit of their mean, and the p-value of its
+    being at most a half. Each part of the money stakes a fixed share of itself on every seed, so
+    their order does not matter."""
+    least = 2 / np.sqrt(np.maximum(seeds, 16))  # suits the widest spread that the values can have
+    stakes = least[groups] ** np.linspace(0, 1, STAKES)[:, None]
+
+    def log_wealth(mean: Floats) -> Floats:
+        with np.errstate(divide="ignore"):
+            gains = repeats * np.log1p(stakes * (values / mean[groups] - 1))
+        parts = [np.bincount(groups, each, len(seeds)) for each in gains]
+        total: Floats = np.logaddexp.reduce(parts) - math.log(STAKES)
+        return total
+
+    low, high = np.zeros(len(seeds)), np.ones(len(seeds))
+    for _ in range(BISECTIONS):
+        middle = (low + high) / 2
+        low, high = np.where(log_wealth(middle) >= -math.log(tail), [middle, high], [low, middle])
+    return low, np.exp(-np.maximum(log_wealth(np.full(len(seeds), 0.5)), 0))
 
 
 def _fewest_seeds(confidence: float) -> int:

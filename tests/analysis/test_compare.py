@@ -7,7 +7,8 @@ from handmade import metric, parameter, write
 from scipy import stats
 
 from mbot import InputError, compare, load, plot_compare
-from mbot._paired import exact_test
+from mbot._means import group_means
+from mbot._paired import bounded_test, exact_test
 
 SIDES = {"a": "arm=0", "b": "arm=1"}
 
@@ -90,9 +91,35 @@ def test_averaging_counts_seeds_and_not_rows(tmp_path):
     assert set(table["seeds"]) == {5}
     covered = ((table["low"] <= 0) & (table["high"] >= 0)).groupby(table["quantity"]).mean()
     assert covered["score"] == pytest.approx(0.95, abs=0.03)
-    assert covered["stable share"] > 0.9
+    assert covered["stable share"] >= 0.95
     means = scores[:, :, :5].mean(axis=1)
     assert rows_of(table)["p_value"][0] == pytest.approx(stats.ttest_rel(*means).pvalue)
+
+
+def test_an_averaged_share_keeps_a_width_when_all_seeds_agree(tmp_path):
+    stable = np.ones((2, 3, 30))
+    stable[1, :2] = 0
+    row = compare(trial(tmp_path, stable, stable), **SIDES, average_over="x").iloc[0]
+    assert (row["difference"], row["verdict"]) == (pytest.approx(-2 / 3), "B lower")
+    unseen = 1 - 0.025 ** (1 / 30)  # this share of seeds could be at either extreme
+    assert -0.75 < row["low"] <= -2 / 3 - unseen / 3
+    assert -2 / 3 + unseen * 5 / 3 <= row["high"] < -0.4
+
+
+@pytest.mark.parametrize("seeds", [1, 8, 30])
+def test_the_bounded_interval_never_covers_less_than_it_says(seeds):
+    counts = np.array(
+        [(i, j, seeds - i - j) for i in range(seeds + 1) for j in range(seeds + 1 - i)]
+    )
+    groups, rng = np.arange(len(counts)).repeat(seeds), np.random.default_rng(seeds)
+    for values in ([-1, 0, 1], [-1, -2 / 3, 1], [0, 0.1, 0.5]):
+        changes = np.concatenate([np.repeat(values, each) for each in counts]).astype(float)
+        found = bounded_test(changes, groups, group_means(changes, groups, len(counts)), 0.95)
+        assert (((found["low"] > 0) | (found["high"] < 0)) == (found["p_value"] < 0.05)).all()
+        for shares in rng.dirichlet([0.5] * 3, 100):
+            chances, truth = stats.multinomial.pmf(counts, seeds, shares), shares @ values
+            assert chances[found["low"] > truth].sum() <= 0.025
+            assert chances[found["high"] < truth].sum() <= 0.025
 
 
 def test_the_seeds_advised_have_about_four_chances_in_five(tmp_path):
