@@ -187,17 +187,22 @@ bool slurm_settings_read_site(slurm_settings *self, mbot_error *error)
     return ok;
 }
 
-/* The value, if the words at `*position` are this option; the position is then left on the
- * value. `letter` is "" for an option with no short form. */
-static const char *option_value(const char *const *words, size_t count, size_t *position,
-                                const char *name, const char *letter)
+/* Whether the words at `*position` are this option; if so the position is left on its value.
+ * `letter` is "" for an option with no short form. */
+static bool is_option(const char *const *words, size_t count, size_t *position, const char *name,
+                      const char *letter, const char **value)
 {
     const char *word = words[*position];
     size_t length = strlen(name);
     if (!strcmp(word, name) || (*letter && !strcmp(word, letter)))
-        return *position + 1 < count ? words[++*position] : "";
-    if (!strncmp(word, name, length) && word[length] == '=') return word + length + 1;
-    return *letter && !strncmp(word, letter, 2) ? word + 2 : NULL;
+        *value = *position + 1 < count ? words[++*position] : "";
+    else if (!strncmp(word, name, length) && word[length] == '=')
+        *value = word + length + 1;
+    else if (*letter && !strncmp(word, letter, 2))
+        *value = word + 2;
+    else
+        return false;
+    return true;
 }
 
 /* FIRST-LAST[%RUNNING]. Only the count matters, as shards are numbered from 0. */
@@ -223,7 +228,8 @@ static bool suits_merge(const char *const *words, size_t count, size_t *position
         {"--mem-per-cpu", ""},  {"--export", ""},      {"--comment", ""},     {"--wckey", ""},
         {"--mail-user", ""},    {"--mail-type", ""}};
     for (size_t i = 0; i < COUNT_OF(shared); i++)
-        if (option_value(words, count, position, shared[i][0], shared[i][1])) return true;
+        if (is_option(words, count, position, shared[i][0], shared[i][1], &(const char *){NULL}))
+            return true;
     return !strcmp(words[*position], "--wait") || !strcmp(words[*position], "-W");
 }
 
@@ -234,18 +240,18 @@ bool slurm_settings_pass_on(slurm_settings *self, const char *const *words, size
 {
     for (size_t i = 0; i < count; i++) {
         size_t first = i;
-        const char *value = option_value(words, count, &i, "--array", "-a");
-        if (value) {
+        const char *value;
+        if (is_option(words, count, &i, "--array", "-a", &value)) {
             if (!take_array(self, value, error)) return false;
             continue;
         }
-        if (option_value(words, count, &i, "--signal", ""))
+        if (is_option(words, count, &i, "--signal", "", &value))
             return mbot_refuse(error, "--signal would replace the job's own warning; set "
                                       "`warning:` in the slurm section");
-        if ((value = option_value(words, count, &(size_t){i}, "--time", "-t")))
+        if (is_option(words, count, &(size_t){i}, "--time", "-t", &value))
             set_value(self, KEY_TIME, value, &(mbot_error){0}); /* sbatch judges it */
-        if (option_value(words, count, &(size_t){i}, "--mem", "") ||
-            option_value(words, count, &(size_t){i}, "--mem-per-cpu", ""))
+        if (is_option(words, count, &(size_t){i}, "--mem", "", &value) ||
+            is_option(words, count, &(size_t){i}, "--mem-per-cpu", "", &value))
             clear_memory(self);
         for (bool shared = suits_merge(words, count, &i); first <= i; first++) {
             LIST_PUSH(&self->sbatch_options, mbot_copy_text(words[first]));

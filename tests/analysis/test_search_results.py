@@ -56,7 +56,7 @@ def test_boundaries_and_an_optimum_are_tabulated_and_drawn(mbot, tmp_path):
     with pytest.raises(InputError, match="several subjects"):
         plot_searches(searches)
     printed = mbot("analyze", "searches", "out.h5", "--width", "85mm").stdout
-    assert all(text in printed for text in [*searches["settings"], "stable throughout"])
+    assert all(text in printed for text in [*searches["settings"], "no limit found"])
     assert (tmp_path / "out-searches.png").exists()
 
 
