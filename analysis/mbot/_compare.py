@@ -32,7 +32,7 @@ def compare(
     *,
     a: str | Iterable[str] = (),
     b: str | Iterable[str] = (),
-    where: str | Iterable[str] = (),
+    where: str | Iterable[str] | None = (),
     average_over: str | Iterable[str] = (),
     metrics: str | Iterable[str] | None = None,
     stable: str | None = None,

@@ -26,7 +26,7 @@ def export(
     source: _select.Source,
     path: str | os.PathLike[str],
     *,
-    where: str | Iterable[str] = (),
+    where: str | Iterable[str] | None = (),
     columns: str | Iterable[str] | None = None,
     points: bool = False,
 ) -> int:

@@ -8,10 +8,7 @@ from numpy.typing import NDArray
 
 from mbot._errors import InputError, unknown_name
 from mbot._select import Source, as_runs, columns_read, parameters
-
-
-def listed(names: str | Iterable[str]) -> list[str]:
-    return [names] if isinstance(names, str) else list(dict.fromkeys(names))
+from mbot._select import listed as listed
 
 
 def name_of(source: Source) -> str:

@@ -50,7 +50,7 @@ def report(
     *,
     x: str | None = None,
     y: str | None = None,
-    where: Iterable[str] = (),
+    where: Iterable[str] | None = (),
     stable: str | None = None,
     confidence: float = 0.95,
 ) -> Path:
@@ -61,7 +61,7 @@ def report(
     page = results.parent / f"{results.stem}-report.html" if output is None else Path(output)
     _check_destination(page)
     check_share("confidence", confidence)
-    conditions = [where] if isinstance(where, str) else list(where)
+    conditions = _select.listed(where)
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always", UserWarning)
         runs, stored = _read(results, conditions, stable, (x, y))

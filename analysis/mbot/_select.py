@@ -4,11 +4,13 @@ import argparse
 import operator
 import os
 import re
+import warnings
 from collections.abc import Iterable
 
+import numpy as np
 import pandas as pd
 
-from mbot._errors import InputError, unknown_name
+from mbot._errors import InputError, ResultsWarning, unknown_name
 from mbot._expression import CONSTANTS, holds, is_text
 from mbot._load import load
 
@@ -37,7 +39,8 @@ def add_stable_argument(parser: argparse.ArgumentParser) -> None:
 
 
 def as_runs(source: Source, columns: Iterable[str] | None = None) -> pd.DataFrame:
-    """Reads `columns` of a file. A DataFrame must have them, and comes back whole."""
+    """Reads `columns` of a file. A DataFrame must have them, and keeps its others. It comes back
+    with each run once, or untouched if no column is wanted."""
     wanted = None if columns is None else list(dict.fromkeys(columns))
     if not isinstance(source, pd.DataFrame):
         return load(source, wanted)
@@ -46,7 +49,38 @@ def as_runs(source: Source, columns: Iterable[str] | None = None) -> pd.DataFram
     for name in wanted or ():
         if name not in source:
             raise unknown_name("column", name, source.columns)
-    return source
+    return source if wanted == [] else _each_once(source)
+
+
+def _each_once(runs: pd.DataFrame) -> pd.DataFrame:
+    """As in a file, a result beats an error, and otherwise the first stands."""
+    held = [name for name in parameters(runs) if name in runs]
+    if "seed" not in runs or ("param_hash" not in runs and held != parameters(runs)):
+        return runs  # nothing tells one run from another
+    keys = ["seed", *(["param_hash"] if "param_hash" in runs else held)]
+    suspects = np.flatnonzero(runs.duplicated(keys, keep=False))
+    if not len(suspects):
+        return runs
+    keys = list(dict.fromkeys([*keys, *held]))  # the user may have added a parameter
+    failed = np.zeros(len(runs), bool)
+    if "outcome" in runs:
+        failed = (runs["outcome"] == "error").to_numpy()
+    suspects = suspects[np.argsort(failed[suspects], kind="stable")]
+    repeats = runs[keys].iloc[suspects].duplicated().to_numpy()
+    if "digest" in runs:
+        copies = runs[[*keys, "digest"]].iloc[suspects].duplicated().to_numpy()
+        if (repeats & ~copies & ~failed[suspects]).any():
+            message = "the DataFrame has a run twice, with two digests; the first is used"
+            warnings.warn(message, ResultsWarning, stacklevel=4)
+    kept = np.ones(len(runs), bool)
+    kept[suspects[repeats]] = False
+    return runs[kept]
+
+
+def listed(names: str | Iterable[str] | None) -> list[str]:
+    if names is None:
+        return []
+    return [names] if isinstance(names, str) else list(dict.fromkeys(names))
 
 
 def parameters(runs: pd.DataFrame) -> list[str]:
@@ -83,9 +117,9 @@ def columns_read(conditions: Iterable[str | None], known: Iterable[str]) -> list
     return [name for name in known if name in words]
 
 
-def where(runs: pd.DataFrame, conditions: Iterable[str]) -> pd.DataFrame:
+def where(runs: pd.DataFrame, conditions: Iterable[str] | None) -> pd.DataFrame:
     """The runs that meet every condition, such as `agents=5,8` or `dt*gain < 0.3`."""
-    for condition in [conditions] if isinstance(conditions, str) else conditions:
+    for condition in listed(conditions):
         meets = _meets(runs, condition)
         if not meets.any():
             raise InputError(f"no run has {condition}{_values_on_offer(runs, condition)}")
@@ -98,8 +132,8 @@ def _values_on_offer(runs: pd.DataFrame, condition: str) -> str:
     if not match or match[1] not in runs or runs.empty:
         return ""
     values = runs[match[1]].drop_duplicates().sort_values().tolist()
-    listed = values if len(values) <= 20 else [*values[:10], "...", *values[-3:]]
-    return f"; {match[1]} is one of {', '.join(map(show, listed))}"
+    shown = values if len(values) <= 20 else [*values[:10], "...", *values[-3:]]
+    return f"; {match[1]} is one of {', '.join(map(show, shown))}"
 
 
 def _meets(runs: pd.DataFrame, condition: str) -> "pd.Series[bool]":
@@ -130,8 +164,8 @@ def _has_label(column: "pd.Series[str]", relation: str, labels: list[str]) -> "p
     for label in labels:
         if column.dtype == "category" and label not in column.cat.categories:
             raise unknown_name(str(column.name), label, column.cat.categories)
-    listed = column.isin(labels)
-    return ~listed if relation == "!=" else listed
+    among = column.isin(labels)
+    return ~among if relation == "!=" else among
 
 
 def _has_number(
@@ -142,7 +176,7 @@ def _has_number(
             raise InputError(f"{column.name}{relation} takes one number, with a decimal point")
         meets: pd.Series[bool] = ORDERINGS[relation](column, numbers[0])
         return meets
-    listed = column == numbers[0]  # `isin` would round a large seed
+    among = column == numbers[0]  # `isin` would round a large seed
     for number in numbers[1:]:
-        listed |= column == number
-    return ~listed if relation == "!=" else listed
+        among |= column == number
+    return ~among if relation == "!=" else among

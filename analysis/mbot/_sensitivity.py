@@ -46,7 +46,7 @@ def sensitivity(
     metric: str | None = None,
     *,
     stable: str | None = None,
-    where: Iterable[str] = (),
+    where: Iterable[str] | None = (),
     confidence: float = 0.95,
     experiment: str | os.PathLike[str] | None = None,
 ) -> pd.DataFrame:

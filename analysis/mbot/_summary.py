@@ -15,7 +15,7 @@ from mbot._points import listed, metrics_of, number_points, read_runs, setting_c
 def summary(
     source: _select.Source,
     *,
-    where: str | Iterable[str] = (),
+    where: str | Iterable[str] | None = (),
     metrics: str | Iterable[str] | None = None,
     stable: str | None = None,
     confidence: float = 0.95,

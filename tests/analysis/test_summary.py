@@ -6,7 +6,7 @@ import pytest
 from handmade import metric, parameter, write
 from scipy import stats
 
-from mbot import InputError, load, summary
+from mbot import InputError, ResultsWarning, compare, export, load, report, summary
 
 KINDS = ["converged", "diverged", "unsettled", "error"]
 
@@ -80,6 +80,27 @@ def test_selection_and_a_rule_for_stable(results):
     expected = (runs["dt"] == 0.1) & runs["score"].notna() & (runs["outcome"] != "error")
     assert table["stable.count"].sum() == expected.sum()
     pd.testing.assert_frame_equal(summary(runs.sample(frac=1, random_state=1)), summary(results))
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_run_held_twice_counts_once(results, tmp_path):
+    runs = load(results)
+    failed = runs.copy()
+    failed.loc[:, "outcome"] = "error"
+    for both in (pd.concat([runs, runs]), pd.concat([failed, runs])):
+        for frame in (both, both.drop(columns="param_hash")):
+            pd.testing.assert_frame_equal(summary(frame), summary(results))
+        assert export(both, tmp_path / "runs.csv") == compare(both, runs).attrs["pairs"] == 200
+    with pytest.warns(ResultsWarning, match="two digests"):
+        summary(pd.concat([runs, runs.assign(digest="other")]))
+    assert summary(pd.concat([runs, runs.assign(gain=2.0)]))["runs"].sum() == 400
+
+
+def test_where_may_be_none(results, tmp_path):
+    assert summary(results, where=None)["runs"].sum() == 200
+    assert compare(results, results, where=None).attrs["pairs"] == 200
+    assert export(results, tmp_path / "runs.csv", where=None) == 200
+    assert report(write(tmp_path / "empty.h5", []), where=None).exists()
 
 
 def test_what_cannot_be_summarised_is_refused(results, tmp_path):
