@@ -42,7 +42,8 @@ class Scale:
         if self.values.dtype == "category":
             return places[self.values.get_indexer(values)]
         known = np.nan_to_num(self.values.to_numpy(np.float64))
-        return np.interp(np.nan_to_num(values, nan=np.nan), known, places, np.nan, np.nan)
+        wanted = np.nan_to_num(values.to_numpy(np.float64), nan=np.nan)
+        return np.asarray(np.interp(wanted, known, places, np.nan, np.nan))
 
     def bin_centres(self, values: Floats) -> Floats:
         centres: Floats = self.values.to_numpy(np.float64)

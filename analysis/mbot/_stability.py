@@ -106,7 +106,7 @@ def _read(source: _select.Source, conditions: list[str], stable: str | None) -> 
 def _classify(runs: pd.DataFrame, condition: str | None) -> tuple[Kinds, "pd.Series[Any]"]:
     """How each run ended. Those that meet a condition are named after it."""
     stable, undecided = runs.attrs["stable"], runs.attrs["undecided"]
-    ends = runs["outcome"].astype("category")
+    ends: pd.Series[Any] = runs["outcome"].astype("category")
     failures = sorted(set(ends.cat.categories) - {*stable, *undecided, "error"})
     notes = dict.fromkeys(undecided, "undecided")
     if condition is not None:
@@ -156,7 +156,7 @@ def _examples(
 ) -> dict[str, str]:
     """For each kind of failure, a run from the middle of the cells where it is commonest."""
     examples = {}
-    for kind in failed.columns[failed.to_numpy().any(axis=0)]:
+    for kind in failed.columns[np.flatnonzero(failed.to_numpy().any(axis=0))]:
         shares = failed[kind].to_numpy() / totals.to_numpy()
         typical = np.flatnonzero(shares == shares.max())
         cell = failed.index[[typical[len(typical) // 2]]].to_frame().iloc[0]

@@ -79,7 +79,7 @@ def _fit_logistic(line: Line, side: str, confidence: float) -> Crossing | None:
 def _decided_stretches(line: Line, confidence: float) -> tuple[Indices, Indices]:
     """First and last index of the stretches that are surely above a half, and surely below."""
     count = len(line.places)
-    sizes = 2 ** np.arange(count.bit_length() if line.independent else 1)
+    sizes = [1 << power for power in range(count.bit_length() if line.independent else 1)]
     starts = [np.arange(0, count - size + 1, max(1, size // 2)) for size in sizes]
     first = np.concatenate(starts)
     last = first + np.repeat(sizes, [len(each) for each in starts]) - 1

@@ -97,7 +97,8 @@ def _largest_summed(
     best, most = None, 0
     for start, stop in itertools.combinations(range(len(fair) + 1), 2):
         rows = slice(start, stop)
-        allowed, sums = fair[rows].all(axis=0), (stable[rows].sum(0), trials[rows].sum(0))
+        allowed = np.asarray(fair[rows].all(axis=0))
+        sums = stable[rows].sum(0), trials[rows].sum(0)
         if allowed.sum() * (stop - start) <= most:
             continue
         if 1 in summed:

@@ -28,12 +28,12 @@ def draw_marks(ax: Axes, result: Stability, panel: str, cells: pd.DataFrame) -> 
     theory, boundary = result._basis.theory, result.boundary
     for along, rows in theory[theory["panel"] == panel].groupby("along"):
         _draw_theory(ax, result, str(along), rows)
-    for (along, _), rows in boundary[boundary["panel"] == panel].groupby(["along", "stable"]):
-        _draw_boundary(ax, result, str(along), rows[:: -(-len(rows) // MOST_MARKS)])
+    for (axis, _), rows in boundary[boundary["panel"] == panel].groupby(["along", "stable"]):
+        _draw_boundary(ax, result, str(axis), rows[:: -(-len(rows) // MOST_MARKS)])
 
 
 def _segments(start: Floats, stop: Floats) -> Floats:
-    return np.c_[start, stop, np.full(len(start), np.nan)].ravel()
+    return np.column_stack([start, stop, np.full(len(start), np.nan)]).ravel()
 
 
 def _draw_intervals(ax: Axes, result: Stability, cells: pd.DataFrame) -> None:

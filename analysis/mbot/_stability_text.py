@@ -92,7 +92,9 @@ def _box(basis: Basis, box: dict[Any, Any]) -> str:
 def _crossings(basis: Basis, along: str, rows: pd.DataFrame) -> list[str]:
     """Neighbouring lines of cells that agree are told as one."""
     others = [axis for axis in basis.layout.axes if axis != along]
-    places = basis.layout.scales[others[0]].values.get_indexer(rows["at"]) if others else [0]
+    places = [0]
+    if others:
+        places = basis.layout.scales[others[0]].values.get_indexer(pd.Index(rows["at"])).tolist()
     spans: list[tuple[str, list[object]]] = []
     ends: dict[tuple[str, int], list[object]] = {}
     for row, place in zip(rows.to_dict("records"), itertools.cycle(places), strict=False):
