@@ -22,3 +22,6 @@ dependencies:
   - numpy>=1.23
   - pandas>=2
   - scipy>=1.9
+  - pillow>=9.1
+  - pyarrow>=12
+  - salib>=1.4.7
