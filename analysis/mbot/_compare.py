@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
-from mbot import _select
+from mbot import _caveats, _select
 from mbot._errors import InputError, unknown_name
 from mbot._intervals import Floats, check_share
 from mbot._means import group_means
@@ -63,7 +63,10 @@ def compare(
             raise InputError(f"'{name}' is not a parameter that varies among the pairs; {hint}")
     table = _tabulate(pairs, pooled, measured, stable, confidence)
     sources = () if other is None else (source, other)
+    caveats = [*_caveats.unfinished(source), *_caveats.unfinished(other)]
+    caveats += _caveats.selection(first, where, stable) + _caveats.by_result(first, [*a, *b])
     table.attrs.update(
+        caveats=list(dict.fromkeys(caveats)),
         a=_side_name(pairs, 0, sources),
         b=_side_name(pairs, 1, sources),
         units=first.attrs["units"],

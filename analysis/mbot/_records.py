@@ -20,6 +20,17 @@ def load_records(path: str | os.PathLike[str], group: str, key: str) -> pd.DataF
     return pd.concat(filled).drop_duplicates(key).sort_values(key, ignore_index=True)
 
 
+def runs_left(path: str | os.PathLike[str], stored: int) -> int:
+    """The most runs that the latest launch has yet to store, as `mbot status` reckons it."""
+    launches = load_records(path, "launches", "id")
+    if launches.empty:
+        return 0
+    latest = launches.iloc[-1]
+    if latest["id"] in set(load_records(path, "searches", "id").get("launch", [])):
+        return 0
+    return max(0, int(latest["planned"]) + int(latest["unplanned"]) - stored)
+
+
 def _read_group(file: h5py.File, group: str) -> pd.DataFrame:
     return pd.DataFrame({name: _values(data) for name, data in file.get(group, {}).items()})
 

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from mbot import _page, _select
+from mbot import _caveats, _page, _select
 from mbot._design import find_design
 from mbot._errors import InputError
 from mbot._expression import evaluate
@@ -118,6 +118,7 @@ def _status(subject: Subject) -> Iterator[Html]:
     )
     if subject.where:
         yield _page.note(f"This page is of the {len(runs):,} with {' and '.join(subject.where)}.")
+    yield from map(_page.note, _caveats.by_result(runs, subject.where))
     if subject.stable:
         yield _page.note(f"The analyses count a run as stable if {subject.stable}.")
     if runs.empty:

@@ -10,7 +10,7 @@ import pandas as pd
 from mbot import _page
 from mbot._files import read_all
 from mbot._page import Html
-from mbot._records import load_records
+from mbot._records import load_records, runs_left
 
 MOST_LAUNCHES = 30
 MOST_EXPERIMENTS = 5
@@ -24,8 +24,7 @@ def progress(path: Path, stored: int) -> str:
     if launches.empty:
         return "The file records no launch."
     latest = launches.iloc[-1]
-    searched = latest["id"] in set(load_records(path, "searches", "id").get("launch", []))
-    left = 0 if searched else int(latest["planned"]) + int(latest["unplanned"]) - stored
+    left = runs_left(path, stored)
     state = f"is unfinished, with up to {left:,} runs left" if left > 0 else "is complete"
     return f"The latest launch, of {latest['time']}, {state}."
 

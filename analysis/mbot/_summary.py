@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from mbot import _select
+from mbot import _caveats, _select
 from mbot._intervals import check_share, wilson
 from mbot._means import group_means
 from mbot._points import listed, metrics_of, number_points, read_runs, setting_columns
@@ -24,7 +24,7 @@ def summary(
 
     `stable` and each `outcome.NAME` have `.count`, `.share`, `.share_low` and `.share_high`
     (Wilson). Each metric has `.n`, the runs that gave a finite value, `.mean`, `.mean_low` and
-    `.mean_high` (Student's t). `attrs` lists the `settings`, `outcomes` and `metrics`.
+    `.mean_high` (Student's t). `attrs` lists the `settings`, `outcomes`, `metrics` and `caveats`.
     """
     check_share("confidence", confidence)
     conditions, measured = listed(where), metrics_of(source, metrics)
@@ -58,5 +58,6 @@ def summary(
         settings=list(points),
         outcomes=outcomes,
         metrics=measured,
+        caveats=[*_caveats.unfinished(source), *_caveats.selection(runs, conditions, stable)],
     )
     return table

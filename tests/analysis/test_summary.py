@@ -123,3 +123,19 @@ def test_the_command_on_a_real_sweep(mbot, tmp_path):
     tables = pd.read_csv(tmp_path / "out.csv"), summary(tmp_path / "out.h5")
     written, expected = (table.drop(columns="obstacles") for table in tables)
     pd.testing.assert_frame_equal(written, expected, check_dtype=False)
+
+
+def test_an_unfinished_sweep_and_a_choice_by_result_are_said(mbot, tmp_path):
+    sweep = ["run", "comm_range=8,12", "--replicates", 10, "-o", "out.h5"]
+    mbot(*sweep, "--shard", "1/2")
+    left = 20 - len(load(tmp_path / "out.h5"))
+    for command in (["summary"], ["compare", "out.h5"]):
+        printed = mbot("analyze", *command, "out.h5", "--where", "outcome=converged").stdout
+        assert printed.count(f"out.h5 is unfinished, with up to {left} runs left") == 1
+        assert "Only runs with outcome=converged.\nChoosing runs by their result" in printed
+    mbot(*sweep)
+    assert summary(tmp_path / "out.h5").attrs["caveats"] == []
+    assert summary(tmp_path / "out.h5", where="seed<5", stable="goal_error<1").attrs["caveats"] == [
+        "Only runs with seed<5.",
+        "A run counts as stable if goal_error<1.",
+    ]

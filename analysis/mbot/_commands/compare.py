@@ -115,7 +115,7 @@ def _preamble(table: pd.DataFrame) -> str:
         )
     if any(about["errors"]):
         lines.append("In error, so not stable: {} of A's runs, {} of B's.".format(*about["errors"]))
-    return "\n".join(lines)
+    return "\n".join([*lines, *about["caveats"]])
 
 
 def _tally(table: pd.DataFrame) -> str:

@@ -63,7 +63,8 @@ def run(args: argparse.Namespace) -> None:
         f"{counted(len(table), 'point')}, with {args.confidence * 100:g}% intervals"
     )
     totals = {name: table[f"outcome.{name}.count"].sum() for name in about["outcomes"]}
-    print(", ".join(f"{count} {name}" for name, count in totals.items() if count), end="\n\n")
+    print(", ".join(f"{count} {name}" for name, count in totals.items() if count))
+    print("".join(f"{caveat}\n" for caveat in about["caveats"]))
     points = table.head(MOST_ROWS).to_dict("records")
     if len(table) <= MOST_DETAILED_POINTS:
         print(with_file_names("\n\n".join(_in_detail(each, about) for each in points), args.file))
