@@ -54,7 +54,7 @@ def compare(
     needs = (["seed", "outcome", *measured], [*a, *b, *where, stable])
     first = _select.where(read_runs(source, *needs), where)
     second = first if other is None else _select.where(read_runs(other, *needs), where)
-    pairs = pair_runs(_select.where(first, a), _select.where(second, b), [*a, *b])
+    pairs, caveats = _pair(_select.where(first, a), _select.where(second, b), [*a, *b])
     if other is None and not pairs.contrast:
         raise InputError("A and B are the same runs; choose them by a parameter that differs")
     for name in pooled:
@@ -63,7 +63,7 @@ def compare(
             raise InputError(f"'{name}' is not a parameter that varies among the pairs; {hint}")
     table = _tabulate(pairs, pooled, measured, stable, confidence)
     sources = () if other is None else (source, other)
-    caveats = [*_caveats.unfinished(source), *_caveats.unfinished(other)]
+    caveats += [*_caveats.unfinished(source), *_caveats.unfinished(other)]
     caveats += _caveats.selection(first, where, stable) + _caveats.by_result(first, [*a, *b])
     table.attrs.update(
         caveats=list(dict.fromkeys(caveats)),
@@ -90,6 +90,17 @@ def plot_compare(
     if quantity not in set(comparison["quantity"]):
         raise unknown_name("quantity", quantity, comparison["quantity"].unique())
     return draw_differences(comparison, quantity, ax)
+
+
+def _pair(a: pd.DataFrame, b: pd.DataFrame, conditions: list[str]) -> tuple[Pairs, list[str]]:
+    """The pairs, and any caveat. Two models can be compared if their runs pair up."""
+    if a.attrs["model"] == b.attrs["model"]:
+        return pair_runs(a, b, conditions), []
+    models = f"A and B are of different models, {a.attrs['model']} and {b.attrs['model']}"
+    try:
+        return pair_runs(a, b, conditions), [f"{models}; only what both measure is compared."]
+    except InputError as error:
+        raise InputError(f"{models}, and their runs do not pair up: {error}") from error
 
 
 def _side_name(pairs: Pairs, side: int, sources: tuple[_select.Source, ...]) -> str:

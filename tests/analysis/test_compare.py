@@ -209,3 +209,20 @@ def test_the_command_on_two_real_files(mbot, tmp_path):
         np.array([[0.4, 1, 1 / 32], [0.5, 1, 1 / 32]])
     )
     assert (tmp_path / "a-compare.png").read_bytes().startswith(b"\x89PNG")
+
+
+def test_one_seed_is_not_said_to_bound_a_metric(mbot, tmp_path):
+    command = ["analyze", "compare", "out.h5", "--a", "arm=0", "--b", "arm=1"]
+    trial(tmp_path, [[[0]], [[1]]])
+    assert "With no interval, 1 difference could be of any size." in mbot(*command).stdout
+    trial(tmp_path, [[[0, 1]], [[1, 0]]])
+    assert "The intervals bound any difference." in mbot(*command).stdout
+
+
+def test_different_models_are_named(tmp_path):
+    toy = write(tmp_path / "a.h5", [(1, 1)])
+    other = write(tmp_path / "b.h5", [(1, 1)], model="other")
+    assert "different models, toy and other" in compare(toy, other).attrs["caveats"][0]
+    swept = write(tmp_path / "c.h5", [(1, 1), (2, 1)], model="other", x=parameter([1, 2]))
+    with pytest.raises(InputError, match="different models, toy and other"):
+        compare(toy, swept)

@@ -1,6 +1,7 @@
 """Exported tables, read back by other readers and by the runner itself."""
 
 import csv
+import shlex
 import shutil
 
 import h5py
@@ -8,7 +9,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from handmade import metric, parameter, write
-from support import BUILD, assert_same_runs
+from support import BUILD, ROOT, assert_same_runs
 
 from mbot import InputError, ResultsWarning, export, load
 
@@ -172,3 +173,12 @@ def test_a_stored_name_cannot_leave_the_folder(tmp_path):
     assert (tmp_path / row["team"]).read_bytes() == b"x,y\n"
     export(results, tmp_path / "out.csv")
     assert read_rows(tmp_path / "out.csv")[0]["team"] == f"0x{key}"
+
+
+def test_the_manuals_exports_work_on_its_own_sweep(mbot):
+    lines = (ROOT / "docs/analysis.md").read_text().splitlines()
+    sweep = next(line for line in lines if line.startswith("mbot run"))
+    exports = [line for line in lines if line.startswith("mbot analyze export")]
+    for line in [sweep, *exports]:
+        mbot(*shlex.split(line)[1:])
+    assert len(pd.read_csv(mbot.folder / "again.csv")) > 0

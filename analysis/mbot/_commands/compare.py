@@ -167,7 +167,13 @@ def _cautions(table: pd.DataFrame) -> str:
     verdicts, chance = table["verdict"], 1 - table.attrs["confidence"]
     tested, found = (~verdicts.isin([SAME, NO_VALUES])).sum(), verdicts.isin([HIGHER, LOWER]).sum()
     if not found:
-        return "These seeds cannot tell A and B apart. The intervals bound any difference."
+        unbounded = (table["low"].isna() & (verdicts != SAME)).sum()
+        bounds = (
+            f"With no interval, {counted(unbounded, 'difference')} could be of any size."
+            if unbounded
+            else "The intervals bound any difference."
+        )
+        return f"These seeds cannot tell A and B apart. {bounds}"
     lines = [f"A and B differ in {found} of {counted(tested, 'comparison')}."]
     if tested > 1:
         lines.append(
