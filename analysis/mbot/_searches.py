@@ -26,7 +26,8 @@ def load_searches(path: str | os.PathLike[str]) -> pd.DataFrame:
 
     The columns are `method`, `subject`, `settings`, the answer `value` with its 95% interval
     `low` to `high`, `theory`, `runs`, `note`, and each parameter that a `settings` names. `theory`
-    is the median of the metric SUBJECT_critical over the runs at those settings, or NaN.
+    is the median of the metric SUBJECT_critical over the runs at those settings, or NaN. An
+    interval that is open at one end has an infinite `low` or `high`.
     """
     records = load_records(path, "searches", "id")
     if records.empty:
@@ -78,12 +79,19 @@ def search_table(searches: pd.DataFrame) -> pd.DataFrame:
     table = searches[["method", "settings", "subject"]].copy()
     table["value"] = [_number(value) for value in searches["value"]]
     table["95% interval"] = [
-        "" if math.isnan(low) else f"{_number(low)} to {_number(high)}"
-        for low, high in zip(searches["low"], searches["high"], strict=True)
+        _interval(low, high) for low, high in zip(searches["low"], searches["high"], strict=True)
     ]
     if searches["theory"].notna().any():
         table["theory"] = [_number(value) for value in searches["theory"]]
     return table.assign(runs=searches["runs"].astype(str), note=searches["note"])
+
+
+def _interval(low: float, high: float) -> str:
+    if math.isinf(low):
+        return "unbounded" if math.isinf(high) else f"{_number(high)} or less"
+    if math.isinf(high):
+        return f"{_number(low)} or more"
+    return "" if math.isnan(low) else f"{_number(low)} to {_number(high)}"
 
 
 def _number(value: float) -> str:

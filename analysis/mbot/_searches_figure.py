@@ -1,6 +1,7 @@
 """Draws the answers of searches, with their intervals, against their settings."""
 
 import textwrap
+from collections.abc import Iterable
 from typing import Any
 
 import matplotlib
@@ -99,6 +100,7 @@ def _draw_lines(ax: Axes, searches: pd.DataFrame, x: str) -> None:
             at, rows["value"], _whiskers(rows), ls="-" if joined else "", label=name, **look
         )
         handles.append(bars)
+        _draw_open_ends(ax, rows, at, colour, upright=True)
         if rows["theory"].notna().any():
             ax.plot(at, rows["theory"], **_theory_look(colour if rest else "black", joined))
     ax.set_xlabel(label(searches, x))
@@ -108,7 +110,7 @@ def _draw_lines(ax: Axes, searches: pd.DataFrame, x: str) -> None:
         _plain_ticks(ax.xaxis, across)
     elif not labelled and across.dtype.kind == "i":
         ax.xaxis.set_major_locator(ticker.MaxNLocator(7, integer=True, min_n_ticks=1))
-    heights = pd.concat([searches["low"], searches["high"], searches["theory"]])
+    heights = pd.concat([searches[name] for name in ("value", "low", "high", "theory")])
     if _spans_decades(heights):
         ax.set_yscale("log")
         _plain_ticks(ax.yaxis, heights)
@@ -124,6 +126,7 @@ def _draw_rows(ax: Axes, searches: pd.DataFrame) -> None:
     places = np.arange(len(searches))
     look = {"color": PALETTE[0], "marker": "o", "ls": "", "label": "measured", **WHISKERS}
     bars = ax.errorbar(searches["value"], places, xerr=_whiskers(searches), **look)
+    _draw_open_ends(ax, searches, places, PALETTE[0], upright=False)
     names = [
         ", ".join(f"{name}={show(row[name], 4)}" for name in _named(row)) or "defaults"
         for _, row in searches.iterrows()
@@ -148,7 +151,25 @@ def _setting(rows: pd.DataFrame, name: str) -> str:
 
 
 def _whiskers(rows: pd.DataFrame) -> list["pd.Series[float]"]:
-    return [(rows["value"] - rows["low"]).abs(), (rows["high"] - rows["value"]).abs()]
+    """An open end has none."""
+    return [(rows[end] - rows["value"]).abs().replace(np.inf, 0) for end in ("low", "high")]
+
+
+def _draw_open_ends(
+    ax: Axes, rows: pd.DataFrame, places: Iterable[float], colour: str, upright: bool
+) -> None:
+    """An arrow from the answer to the edge of the plot, wherever an interval has no end."""
+    arrow = {"arrowstyle": "->", "color": colour, "linewidth": 0.9, "shrinkA": 0, "shrinkB": 0}
+    for edge, end in ((0.0, "low"), (1.0, "high")):
+        for place, value, limit in zip(places, rows["value"], rows[end], strict=True):
+            if not (np.isinf(limit) and np.isfinite(value)):
+                continue
+            if upright:
+                start, tip, frame = (place, value), (place, edge), ax.get_xaxis_transform()
+            else:
+                start, tip, frame = (value, place), (edge, place), ax.get_yaxis_transform()
+            ax.annotate("", tip, start, frame, "data", arrow, annotation_clip=False)
+            (ax.set_ymargin if upright else ax.set_xmargin)(0.15)
 
 
 def _theory_look(colour: str, joined: bool) -> dict[str, Any]:
@@ -157,7 +178,8 @@ def _theory_look(colour: str, joined: bool) -> dict[str, Any]:
 
 def _value_label(searches: pd.DataFrame) -> str:
     kind = "critical" if searches["method"].iloc[0] == "boundary" else "best mean"
-    return f"{kind} {label(searches, searches['subject'].iloc[0])}\nwith 95% interval"
+    arrows = " (arrow: no end)" if np.isinf(searches[["low", "high"]].to_numpy()).any() else ""
+    return f"{kind} {label(searches, searches['subject'].iloc[0])}\nwith 95% interval{arrows}"
 
 
 def _add_legend(ax: Axes, searches: pd.DataFrame, handles: list[Any], joined: bool) -> None:

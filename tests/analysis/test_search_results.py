@@ -6,7 +6,7 @@ import pytest
 from handmade import metric, parameter, publish, write
 from support import BUILD
 
-from mbot import InputError, load_searches, plot_searches
+from mbot import InputError, load_searches, plot_searches, report
 
 EDGE = BUILD / "tests" / "noisy_edge.so"
 BOUNDARY = f"""
@@ -82,3 +82,27 @@ def test_one_search_no_answer_and_no_search(tmp_path):
         plot_searches(conclude(tmp_path / "none.h5", "1", {"": np.nan}))
     with pytest.raises(InputError, match="holds no finished search"):
         load_searches(write(tmp_path / "old.h5", [(1, 1)]))
+
+
+@pytest.mark.filterwarnings("error")
+def test_an_interval_may_be_open(mbot, tmp_path):
+    path = conclude(tmp_path / "out.h5", "1", {"": 2.0, "gain=2": 1.0, "gain=3": 0.5})
+    with h5py.File(path, "a") as file:
+        file["searches/low"][1:] = -np.inf
+        file["searches/high"][::2] = np.inf
+    done = mbot("analyze", "searches", "out.h5")
+    assert not done.stderr
+    for text in (done.stdout, report(path).read_text()):
+        assert all(words in text for words in ("1.8 or more", "1.1 or less", "unbounded"))
+    ax = plot_searches(path)
+    assert {(arrow.xyann, arrow.xy) for arrow in ax.texts} == {
+        ((1, 2), (1, 1)),
+        ((2, 1), (2, 0)),
+        ((3, 0.5), (3, 0)),
+        ((3, 0.5), (3, 1)),
+    }
+    (bars,) = ax.collections
+    assert [bar[:, 1].tolist() for bar in bars.get_segments()[:2]] == [[1.8, 2], [1, 1.1]]
+    alone = plot_searches(load_searches(path).iloc[:1])
+    assert [(arrow.xyann, arrow.xy) for arrow in alone.texts] == [((2, 0), (1, 0))]
+    assert np.isfinite([*ax.get_ylim(), *alone.get_xlim()]).all()
