@@ -28,6 +28,7 @@ def folder(tmp_path_factory):
     program = Program(folder)
     for name, model, settings in [
         ("swarm", "swarm", "obstacles=discs.csv w_avoid=3 comm_range=12"),
+        ("restless", "swarm", "comm_range=12 w_spacing=4 dt=0.4"),
         ("burst", "swarm", "knowledge=perfect gain=1e308 max_speed=inf escape=1e308"),
         ("flocking", "flocking", "agents=30 steps=12"),
         ("ring", "./ring.so", "reach=1 dt=0.52"),
@@ -88,11 +89,35 @@ def test_the_swarm_is_drawn_as_it_stood(folder, frame):
     assert {frozenset(map(tuple, ends)) for ends in links.get_segments()} == expected
     assert bool(expected) == (frame > 0)
 
-    time_line = ax.figure.axes[1]
+    time_line = ax.figure.axes[2]
     np.testing.assert_array_equal(time_line.images[0].get_array(), state[1:].T)
     keys = {key.get_label(): key.get_facecolor() for key in time_line.get_legend().get_patches()}
     for code, colour in zip(state[frame], agents.get_facecolor(), strict=True):
         assert to_rgba(colour) == keys[names[code]] == time_line.images[0].to_rgba(code)
+
+
+@pytest.mark.parametrize(("name", "settles"), [("swarm", True), ("restless", False)])
+def test_distances_show_whether_the_team_settles(folder, name, settles):
+    ax = plot_trace(folder / f"{name}.h5").figure.axes[1]
+    fields = "state/x", "state/y", "constants/goal_x", "constants/goal_y"
+    x, y, goal_x, goal_y = stored(folder / f"{name}.h5", *fields)
+    shown = np.transpose([line.get_ydata() for line in ax.lines[:-1]])
+    np.testing.assert_allclose(shown, np.hypot(x - goal_x, y - goal_y), rtol=1e-5)
+    assert (shown[-1].max() < 0.05) == settles
+    assert ax.get_yscale() == "log"
+    assert "0.1" in {text.get_text() for text in ax.get_yticklabels()}
+
+
+@pytest.mark.parametrize("period", [2, 3, 5])
+def test_a_long_run_shows_shares_of_states_and_no_stripes(folder, period):
+    trace = load_trace(folder / "restless.h5")
+    cycle = np.arange(len(trace.time)) % period == 0
+    states = np.tile(np.where(cycle, 0, 1)[:, None], 5)
+    ax = plot_trace(replace(trace, state=trace.state | {"state": states}), panel="states")
+    time, share = ax.collections[0].get_paths()[0].vertices.T
+    assert not ax.images
+    np.testing.assert_allclose(share[(abs(time - 60) < 50) & (share > 0)], 1 / period, atol=0.005)
+    assert share.max() > 0
 
 
 def test_birds_point_along_their_velocity(folder):

@@ -1,4 +1,4 @@
-"""Paths, goals, obstacles and radio links, and a time line of the agents' states."""
+"""Paths, goals, obstacles and radio links, distances to the goals, and the agents' states."""
 
 import numpy as np
 from matplotlib.artist import Artist
@@ -6,6 +6,7 @@ from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection, PatchCollection
 from matplotlib.patches import Circle, Patch
 
+from mbot._figures import PALETTE
 from mbot._runs import Array
 from mbot._trace_file import Thinned
 from mbot._views import _parts as parts
@@ -15,14 +16,56 @@ FIELDS = ("x", "y", "state")
 # idle, moving, communicating, waiting_for_reply, task_completed
 STATE_COLOURS = ("#DDDDDD", "#56B4E9", "#D55E00", "#F0E442", "#00694D")
 LINK, OBSTACLE = "#CC79A7", "#B5B5B5"
+MOST_STRIPES = 200  # frames that a time line can show apart
+STRETCHES = 40
+DECADES = 6  # shown below the furthest start; rounding error would otherwise fill the panel
+FURTHEST = 1e100  # a log axis cannot reach the largest numbers
 
 
 def panels(_: Thinned) -> dict[str, Panel]:
-    return {"paths": Panel(_draw_scene, 0.75), "states": Panel(_draw_states, 0.25)}
+    return {
+        "paths": Panel(_draw_scene, 0.7),
+        "distances": Panel(_draw_distances, 0.3),
+        "states": Panel(_draw_states, 0.22),
+    }
+
+
+def _draw_distances(trace: Thinned, ax: Axes) -> Drawing:
+    goals = np.stack(_goals(trace), axis=-1)
+    with np.errstate(all="ignore"):
+        distances = np.hypot(*(parts.positions(trace) - goals).T).T
+    floor = (distances[0].max() or 1) / 10**DECADES
+    every = -(-len(goals) // parts.MOST_PATHS)
+    shown = distances[:, ::every].clip(floor, FURTHEST)
+    width, marker = 0.6 if len(goals) < 50 else 0.3, "." if len(shown) == 1 else ""
+    ax.set_yscale("log")
+    ax.plot(trace.time, shown, color=PALETTE[0], linewidth=width, alpha=0.7, marker=marker)
+    decades = np.floor(np.log10(np.nanmin(shown) / 1.1)), np.ceil(np.log10(np.nanmax(shown) * 1.1))
+    ax.set(ylabel="distance to goal (m)", ylim=10.0 ** np.array(decades))
+    ax.yaxis.set_major_formatter("{x:g}")  # the usual labels are mathematics, which is turned off
+    ax.yaxis.set_minor_formatter("")
+    notes = [f"distances for 1 in {every} of the agents shown"] if every > 1 else []
+    return Drawing([parts.over_time(trace, ax)], notes=notes)
 
 
 def _draw_states(trace: Thinned, ax: Axes) -> Drawing:
-    return parts.draw_codes(trace, ax, "state", STATE_COLOURS)
+    """Each agent's time line or, where its stripes would blur, the team's share in each state."""
+    states, labels = trace.state["state"][1:], trace.labels["state"]
+    if len(states) <= MOST_STRIPES:
+        return parts.draw_codes(trace, ax, "state", STATE_COLOURS)
+    # The team asks and waits in step. Smooth weights keep that cycle from beating with the grid.
+    time = np.linspace(trace.time[0], trace.time[-1], 5 * STRETCHES)
+    spread = (time[-1] - time[0]) / STRETCHES / 2
+    weights = np.exp(-(((time[:, None] - trace.time[1:]) / spread) ** 2) / 2)
+    shares = [weights @ (states == code).mean(axis=1) for code in range(len(labels))]
+    ax.stackplot(time, shares / np.sum(shares, axis=0), colors=STATE_COLOURS, linewidth=0)
+    ax.set(ylabel="share of team\n(smoothed)", ylim=(0, 1))
+    return Drawing([parts.over_time(trace, ax)], parts.code_keys(labels, STATE_COLOURS))
+
+
+def _goals(trace: Thinned) -> tuple[Array, Array]:
+    every = trace.agents["x"].step
+    return trace.constants["goal_x"][::every], trace.constants["goal_y"][::every]
 
 
 def _draw_scene(trace: Thinned, ax: Axes) -> Drawing:
@@ -41,9 +84,8 @@ def _draw_scene(trace: Thinned, ax: Axes) -> Drawing:
 
 def _draw_scenery(trace: Thinned, ax: Axes) -> list[Artist]:
     fixed, agents = trace.constants, trace.agents["x"]
-    goals = fixed["goal_x"][:: agents.step], fixed["goal_y"][:: agents.step]
     area, width = 2.5 * parts.dot_area(len(agents)), 0.7 if len(agents) < 100 else 0.2
-    ax.scatter(*goals, s=area, marker="+", color="black", linewidths=width, zorder=3)
+    ax.scatter(*_goals(trace), s=area, marker="+", color="black", linewidths=width, zorder=3)
     legend: list[Artist] = [parts.key("goal", marker="+", color="black")]
     if "obstacle_x" in fixed:
         discs = zip(fixed["obstacle_x"], fixed["obstacle_y"], fixed["obstacle_radius"], strict=True)
