@@ -154,7 +154,9 @@ def _contrast(
         columns = exact_test(gains, losses, means.count, confidence)
     # Equal shares in the seeds so far leave room for a difference, which the interval bounds.
     same = (ties == means.count) & (means.count > 1) & (not is_share)
-    cases = [means.count == 0, same, columns["low"] > 0, columns["high"] < 0]
+    by_sign = np.isnan(columns["low"]) & (columns["p_value"] <= 1 - confidence)
+    low, high = (np.where(by_sign, means.mean, columns[end]) for end in ("low", "high"))
+    cases = [means.count == 0, same, low > 0, high < 0]
     verdict = np.select(cases, [NO_VALUES, SAME, HIGHER, LOWER], UNCLEAR)
     needed = np.maximum(np.ceil(columns["seeds_needed"]), means.count + 1)
     with np.errstate(all="ignore"):

@@ -21,7 +21,8 @@ STAKES = 5
 
 
 def t_test(differences: Means, confidence: float) -> Columns:
-    """Student's paired test. If every seed gave one difference, the sign test stands in."""
+    """Student's paired test. If every seed gave one difference, the sign test stands in, which
+    gives a direction but no interval."""
     seeds, z = differences.count, normal_quantile(confidence)
     low, high = differences.interval(confidence)
     with np.errstate(all="ignore"):
@@ -31,8 +32,8 @@ def t_test(differences: Means, confidence: float) -> Columns:
     constant = differences.deviation == 0
     p_value[constant] = np.where(differences.mean == 0, 1, 2.0 ** (1 - seeds))[constant]
     needed[constant] = np.where(differences.mean == 0, np.inf, _fewest_seeds(confidence))[constant]
-    by_chance = constant & (differences.mean != 0) & (p_value > 1 - confidence)
-    low[by_chance] = high[by_chance] = np.nan
+    unbounded = constant & (differences.mean != 0)
+    low[unbounded] = high[unbounded] = np.nan
     return {"low": low, "high": high, "p_value": p_value, "seeds_needed": needed}
 
 

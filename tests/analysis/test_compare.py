@@ -149,6 +149,7 @@ def test_differences_with_no_spread(tmp_path, change, seeds, verdict, needed):
     table = compare(trial(tmp_path, [[[0] * seeds], [[change] * seeds]]), **SIDES)
     assert list(table["verdict"]) == ["cannot tell", verdict]
     np.testing.assert_equal(table["seeds_needed"][1], needed)
+    assert np.isnan(table["low"][1]) == (change != 0)
     assert table["high"][0] == pytest.approx(1 - 0.025 ** (1 / seeds))
 
 
