@@ -16,6 +16,7 @@ from mbot._select import check_parameter, swept
 MOST_PANELS = 24
 MOST_BINS, MOST_DEFAULT_BINS = 50, 24
 POINTS_PER_BIN = 16
+LEAST_GRID_SEEDS, MOST_REFINED_VALUES = 10, 100
 
 
 @dataclass(frozen=True)
@@ -53,7 +54,10 @@ def lay_out(
     axes = _choose_axes([name for name in varying if name not in pool], x, y, pool)
     exact = pd.DataFrame({axis: _axis_values(runs, axis) for axis in axes})
     points = _number_groups(runs[varying])
-    scattered = _scattered(runs[varying][~points.duplicated()])
+    distinct, seeds = runs[varying][~points.duplicated()], int(np.median(np.bincount(points)))
+    scattered = _scattered(distinct)
+    if scattered and _is_refined_grid(distinct[list(scattered)], seeds):
+        scattered = set()
     reads = {axis: columns_in(axis) & set(varying) for axis in axes}
     mixed = {name for names in reads.values() if len(names) > 1 for name in names} - set(axes)
     rest = [name for name in varying if not any(name in names for names in reads.values())]
@@ -143,6 +147,14 @@ def _scattered(points: pd.DataFrame) -> set[str]:
         and np.isfinite(points[name]).all()
         and not (filled > 0.5 and _evenly_spaced(points[name]))
     }
+
+
+def _is_refined_grid(points: pd.DataFrame, seeds: int) -> bool:
+    """A modest number of values, with enough seeds for each point to be judged alone. Parameters
+    that were sampled together give themselves away: each value has a single partner."""
+    most = points.nunique().max()
+    paired = len(points.columns) > 1 and len(points.drop_duplicates()) == most
+    return bool(seeds >= LEAST_GRID_SEEDS and most <= MOST_REFINED_VALUES and not paired)
 
 
 def _evenly_spaced(column: "pd.Series[Any]") -> bool:

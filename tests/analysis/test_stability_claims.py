@@ -1,0 +1,45 @@
+"""What a map may claim from samples, searches, few seeds and runs that decided nothing."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from support import BUILD
+from test_stability_statistics import as_loaded, grid
+
+from mbot import stability
+from mbot._stability import stability_figure
+
+PLUGIN = BUILD / "tests/noisy_edge.so"
+
+
+def legend(result):
+    (drawn,) = stability_figure(result).legends
+    return " ".join(" ".join(t.get_text() for t in [drawn.get_title(), *drawn.get_texts()]).split())
+
+
+def sweep(mbot, tmp_path, text, *words):
+    (tmp_path / "sweep.yaml").write_text(f"model: {PLUGIN}\n{text}\n")
+    mbot("run", "sweep.yaml", "-o", "out.h5", *words)
+    return tmp_path / "out.h5"
+
+
+def sample(points, seeds):
+    table = pd.DataFrame(np.random.default_rng(1).random((points, 2)), columns=["a", "b"])
+    return table.merge(pd.DataFrame({"seed": range(seeds)}), how="cross")
+
+
+@pytest.mark.parametrize("both_axes", [False, True])
+def test_a_refined_grid_stays_a_grid(both_axes):
+    fine = np.linspace(0.25, 0.318, 18)
+    parts = [grid(30, a=[0.1, 0.2, 0.4], b=[4, 8, 12]), grid(30, a=fine, b=[8])]
+    table = pd.concat(parts + [grid(30, a=[0.2], b=20 * fine + 0.01)] * both_axes)
+    result = stability(as_loaded(table, table["a"] < 0.28), "a", "b")
+    assert len(result.cells) == 27 + 18 * both_axes
+    assert set(result.cells["trials"]) == {30}
+    ((low, high),) = result.boundary.query("at == 8 and along == 'a'")[["low", "high"]].to_numpy()
+    assert (low, high) == pytest.approx((0.278, 0.282))
+
+
+def test_a_sample_with_many_seeds_is_still_binned():
+    table = sample(64, 30)
+    assert "Cells are bins of a and b." in str(stability(as_loaded(table, table["a"] < 0.5)))
