@@ -15,6 +15,7 @@ from mbot._intervals import check_share, wilson
 from mbot._stability_evidence import Evidence
 from mbot._stability_figure import draw_alone, stability_figure
 from mbot._stability_layout import Layout, Places, lay_out
+from mbot._stability_origin import read_origin
 from mbot._stability_result import Basis, Kinds, Stability, panel_name, panels
 
 __all__ = ["plot_stability", "stability", "stability_figure"]
@@ -43,7 +44,8 @@ def stability(
     check_share("probability", probability)
     conditions, pooled = ([v] if isinstance(v, str) else list(v) for v in (where, pool))
     runs = _read(source, conditions, stable)
-    layout, places = lay_out(runs, x, y, pooled, bins)
+    origin = read_origin(source)
+    layout, places = lay_out(runs, x, y, pooled, bins, origin.searched)
     kinds, ends = _classify(runs, stable)
     evidence = Evidence(layout, places, runs["seed"], ends, kinds)
     counts = _count(places, ends, kinds)

@@ -19,6 +19,7 @@ from mbot._stability_layout import Layout, Places
 from mbot._stability_result import Kinds, panel_name, panels
 
 LARGEST_LATTICE = 10_000_000
+LEAST_USEFUL_BOUND = 0.5
 
 
 class Evidence:
@@ -33,7 +34,8 @@ class Evidence:
         self.layout, self.places = layout, places
         scores = {"stable": ends.isin(kinds.stable), "possible": ~ends.isin(kinds.failures)}
         self.scores = pd.DataFrame({name: score.to_numpy(float) for name, score in scores.items()})
-        lines = [places.cells[name] for name in places.cells if name not in layout.binned]
+        self.loose = [axis for axis in layout.axes if axis in [*layout.binned, *layout.sampled]]
+        lines = [places.cells[name] for name in places.cells if name not in self.loose]
         shared = layout.scattered and pd.concat([*lines, seeds], axis=1).duplicated().any()
         self.trial = "point" if shared else "seed"
         self.trials = (places.points if shared else seeds).to_numpy()
@@ -51,7 +53,7 @@ class Evidence:
 
     def boundary(self, confidence: float) -> pd.DataFrame:
         # Each line of a search has bins of its own, which do not compare across lines.
-        searched = self.layout.scattered and self.trial == "seed" and self.layout.binned
+        searched = self.layout.scattered and self.trial == "seed" and self.loose
         rows = [
             (panel, along, at, *crossing)
             for along in searched or self.layout.axes
@@ -70,7 +72,7 @@ class Evidence:
             keys = self.places.cells.copy()
             keys[along] = self.places.exact[along]
             tally = self._tally(keys)
-        independent = layout.scattered and (self.trial == "point" or along in layout.binned)
+        independent = layout.scattered and (self.trial == "point" or along in self.loose)
         one_point = not layout.pooled and not set(others) & set(layout.binned)
         searched = independent and one_point and self.trial == "seed"
         columns = ["stable", "possible", "trials", "runs" if one_point else "trials"]
@@ -103,14 +105,15 @@ class Evidence:
         standard = Standard(probability, risk / claims)
         rows = []
         for setting, tally in each_panel:
-            if math.prod(self._shape()) > LARGEST_LATTICE:
+            if layout.searched or math.prod(self._shape()) > LARGEST_LATTICE:
                 continue
             stable, trials, values = self._lattice(tally)
             if found := largest_box(stable, trials, summed, standard):
                 box, safe = found
                 least = standard.lower_bound(stable[box].sum(summed), trials[box].sum(summed))
-                limits = self._limits(box, values)
-                rows.append((panel_name(setting), safe, least, stable[box].size, *limits))
+                if safe or least >= LEAST_USEFUL_BOUND:
+                    limits = self._limits(box, values)
+                    rows.append((panel_name(setting), safe, least, stable[box].size, *limits))
         limit_names = ["x_low", "x_high", "y_low", "y_high"][: 2 * len(layout.axes)]
         table = pd.DataFrame(rows, columns=["panel", "safe", "probability", "cells", *limit_names])
         return table, standard.trials_needed(), Standard(probability, risk).trials_needed()

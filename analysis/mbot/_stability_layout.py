@@ -1,7 +1,7 @@
 """Which parameters become a map's axes and its panels, and which are pooled."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 from dataclasses import dataclass
 from typing import Any
 
@@ -28,6 +28,9 @@ class Layout:
     pooled: list[str]
     scales: dict[str, Scale]
     scattered: bool
+    sampled: list[str]  # the axes that read a scattered parameter
+    searched: bool
+    seeds: int  # at a typical point
 
     @property
     def binned(self) -> list[str]:
@@ -44,7 +47,12 @@ class Places:
 
 
 def lay_out(
-    runs: pd.DataFrame, x: str | None, y: str | None, pool: Sequence[str], bins: int | None
+    runs: pd.DataFrame,
+    x: str | None,
+    y: str | None,
+    pool: Sequence[str],
+    bins: int | None,
+    recorded: Set[str],
 ) -> tuple[Layout, Places]:
     for name in pool:
         check_parameter(runs, name)
@@ -56,7 +64,10 @@ def lay_out(
     points = _number_groups(runs[varying])
     distinct, seeds = runs[varying][~points.duplicated()], int(np.median(np.bincount(points)))
     scattered = _scattered(distinct)
-    if scattered and _is_refined_grid(distinct[list(scattered)], seeds):
+    searched = _searched(runs["seed"], distinct, scattered, recorded)
+    if searched:
+        scattered |= searched
+    elif scattered and _is_refined_grid(distinct[list(scattered)], seeds):
         scattered = set()
     reads = {axis: columns_in(axis) & set(varying) for axis in axes}
     mixed = {name for names in reads.values() if len(names) > 1 for name in names} - set(axes)
@@ -65,9 +76,12 @@ def lay_out(
     leading = _leading(reads, [name for name in varying if name not in pooled], scattered)
     facets = [name for name in varying if name not in [*pooled, *leading]]
 
-    to_bin = [axis for axis in axes if reads[axis] & scattered]
+    sampled = [axis for axis in axes if reads[axis] & scattered]
+    to_bin = list(sampled)
     if bins is not None:
         to_bin += [a for a in axes if not is_text(exact[a]) and exact[a].nunique() > bins]
+    elif searched and len(varying) == 1:
+        bins = MOST_DEFAULT_BINS
     elif to_bin:
         lines = _number_groups(pd.concat([runs[facets], exact.drop(columns=to_bin)], axis=1))
         bins = _default_bins(points.nunique(), len(runs), lines.nunique(), len(to_bin))
@@ -80,7 +94,8 @@ def lay_out(
             (pooled if name in scattered else facets).append(name)
     _check_panels(runs[facets])
     exact, cells = (pd.concat([runs[facets], each], axis=1) for each in (exact, cells))
-    return Layout(axes, facets, pooled, scales, bool(scattered)), Places(exact, cells, points)
+    layout = Layout(axes, facets, pooled, scales, bool(scattered), sampled, bool(searched), seeds)
+    return layout, Places(exact, cells, points)
 
 
 def _choose_axes(free: list[str], x: str | None, y: str | None, pool: Sequence[str]) -> list[str]:
@@ -147,6 +162,22 @@ def _scattered(points: pd.DataFrame) -> set[str]:
         and np.isfinite(points[name]).all()
         and not (filled > 0.5 and _evenly_spaced(points[name]))
     }
+
+
+def _searched(
+    seeds: "pd.Series[int]", points: pd.DataFrame, scattered: set[str], recorded: Set[str]
+) -> set[str]:
+    """The parameters whose values a search chose among these runs. Without a record, as in a
+    DataFrame or before a search ends, it shows in seeds that only one point has."""
+    uses = seeds.value_counts()
+    if uses.min() == len(points):  # every point has every seed, as in a grid or a sample
+        return scattered & recorded
+    numbers = {n for n in points.columns if not is_text(points[n]) and np.isfinite(points[n]).all()}
+    if chosen := numbers & recorded:
+        return chosen
+    if uses.max() == 1 and len(points.columns) == 1:
+        return numbers
+    return set(scattered) if uses.min() == 1 else set()
 
 
 def _is_refined_grid(points: pd.DataFrame, seeds: int) -> bool:

@@ -113,6 +113,8 @@ def _crossings(basis: Basis, along: str, rows: pd.DataFrame) -> list[str]:
 
 def _advice(result: Stability) -> list[str]:
     basis, layout = result._basis, result._basis.layout
+    if layout.searched:
+        return ["", "A search chose these points, so they vouch for no box; a grid or sample can."]
     together = layout.scattered and layout.binned
     scope = "at each of its points"
     if together:

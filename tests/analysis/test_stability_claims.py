@@ -6,7 +6,7 @@ import pytest
 from support import BUILD
 from test_stability_statistics import as_loaded, grid
 
-from mbot import stability
+from mbot import load, stability
 from mbot._stability import stability_figure
 
 PLUGIN = BUILD / "tests/noisy_edge.so"
@@ -43,3 +43,31 @@ def test_a_refined_grid_stays_a_grid(both_axes):
 def test_a_sample_with_many_seeds_is_still_binned():
     table = sample(64, 30)
     assert "Cells are bins of a and b." in str(stability(as_loaded(table, table["a"] < 0.5)))
+
+
+@pytest.mark.parametrize(("seeds", "boxes"), [(4, 0), (5, 1)])
+def test_a_box_without_a_failure_needs_a_bound_of_a_half(seeds, boxes):
+    assert 0.05 ** (1 / 4) < 0.5 < 0.05 ** (1 / 5)
+    table = grid(seeds, a=[1])
+    assert len(stability(as_loaded(table, table["a"] > 0), "a").boxes) == boxes
+
+
+@pytest.mark.parametrize("read", [str, load])
+def test_a_short_search_confirms_its_sharp_edge(mbot, tmp_path, read):
+    text = "method: boundary\nboundary: {parameter: x}\nparameters: {x: {min: 0, max: 10}}"
+    result = stability(read(sweep(mbot, tmp_path, text)))
+    ((low, high),) = result.boundary[["low", "high"]].to_numpy()
+    assert 2.9 < low < 3 < high < 3.1
+    assert result.boxes.empty
+
+
+@pytest.mark.parametrize("read", [str, load])
+def test_points_that_a_search_chose_earn_no_box(mbot, tmp_path, read):
+    text = (
+        "method: pso\npso: {minimize: bowl, particles: 10, iterations: 20}\nreplicates: 120\n"
+        "parameters: {x: {min: -2, max: 2}, y: {min: -4, max: 0}}"
+    )
+    result = stability(read(sweep(mbot, tmp_path, text)))
+    assert (result.cells["probability"] == 1).all()
+    assert result.boxes.empty
+    assert "A search chose these points" in str(result)

@@ -1,0 +1,27 @@
+"""What a results file records about how its runs came to be. A DataFrame records none of it."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import pandas as pd
+
+from mbot._records import load_records
+from mbot._searches import SETTING
+from mbot._select import Source
+
+
+@dataclass(frozen=True)
+class Origin:
+    searched: frozenset[str] = frozenset()  # the parameters whose values a search chose
+
+
+def read_origin(source: Source) -> Origin:
+    if isinstance(source, pd.DataFrame):
+        return Origin()
+    path, searched = Path(source), set()
+    for search in load_records(path, "searches", "id").to_dict("records"):
+        if search["method"] == "boundary":
+            searched.add(search["subject"])
+        else:
+            searched.update(name for name, _ in SETTING.findall(search["settings"]))
+    return Origin(frozenset(searched))
