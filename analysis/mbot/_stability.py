@@ -49,7 +49,8 @@ def stability(
     kinds, ends = _classify(runs, stable)
     evidence = Evidence(layout, places, runs["seed"], ends, kinds)
     counts = _count(places, ends, kinds)
-    boxes, needed, to_confirm = evidence.boxes(probability, confidence)
+    boundary = evidence.boundary(confidence)
+    boxes, needed, to_confirm = evidence.boxes(boundary, probability, confidence)
     basis = Basis(
         model=runs.attrs["model"],
         layout=layout,
@@ -66,7 +67,7 @@ def stability(
     )
     cells = _cells(evidence.cells, counts, kinds, confidence)
     replay = _examples(runs, places, ends, counts.drop(columns=kinds.stable), counts.sum(axis=1))
-    return Stability(cells, counts, evidence.boundary(confidence), boxes, replay, basis)
+    return Stability(cells, counts, boundary, boxes, replay, basis)
 
 
 def plot_stability(
@@ -196,7 +197,6 @@ def _caveats(runs: pd.DataFrame, layout: Layout, where: Sequence[str], trial: st
     if layout.binned:
         caveats.append(f"Cells are bins of {' and '.join(layout.binned)}.")
     if trial == "point":
-        seeds = runs["seed"].nunique()
-        shared = "one seed" if seeds == 1 else f"{seeds} seeds"
-        caveats.append(f"Intervals count points, and hold for the {shared} that they share.")
+        shared = "one seed" if layout.seeds == 1 else f"{layout.seeds} seeds"
+        caveats.append(f"Cells count points, and hold only for the {shared} that they share.")
     return caveats

@@ -30,6 +30,7 @@ class Line:
     independent: bool
     logarithmic: bool
     searched: bool = False
+    shared_seeds: float = np.inf  # a stretch has no more trials than this, however many points
 
 
 def crossings(line: Line, confidence: float) -> list[Crossing]:
@@ -55,6 +56,11 @@ def crossings(line: Line, confidence: float) -> list[Crossing]:
     if line.searched and decided and len(found) == 1 and len(line.places) <= MOST_FITTED_PLACES:
         return [_fit_logistic(line, found[0][3], confidence) or found[0]]
     return sorted(found)
+
+
+def seeds_to_confirm(places: int, confidence: float) -> int:
+    """Enough for a sharp edge among that many places, which make under three stretches each."""
+    return int(normal_quantile(1 - (1 - confidence) / (3 * places)) ** 2) + 1
 
 
 def _fit_logistic(line: Line, side: str, confidence: float) -> Crossing | None:
@@ -90,7 +96,7 @@ def _decided_stretches(line: Line, confidence: float) -> tuple[Indices, Indices]
         return totals
 
     weight = total(line.trials)
-    trials = np.where(first == last, line.seeds[first], weight)
+    trials = np.where(first == last, line.seeds[first], weight).clip(max=line.shared_seeds)
     jointly = 1 - (1 - confidence) / len(first)
     shares = [(total(line.trials * s) / weight).clip(0, 1) for s in (line.stable, line.possible)]
     low, _ = wilson(shares[0] * trials, trials, jointly)

@@ -1,7 +1,8 @@
 """Runs as independent trials, and the boundary and the boxes that they support.
 
 Every point of a sweep gets the same seeds, so the runs of a pooled cell are not independent.
-A trial is a seed, scored by its share of stable runs; in a scattered sample it is a point."""
+A trial is a seed, scored by its share of stable runs; in a scattered sample it is a point.
+One lucky seed is lucky at every point, so there a claim must also hold with seeds as trials."""
 
 import itertools
 import math
@@ -14,7 +15,7 @@ import pandas as pd
 from mbot._expression import is_text
 from mbot._intervals import Floats
 from mbot._stability_boundary import Line, crossings
-from mbot._stability_box import Box, Standard, choices, largest_box
+from mbot._stability_box import Box, Mask, Standard, choices, largest_box
 from mbot._stability_layout import Layout, Places
 from mbot._stability_result import Kinds, panel_name, panels
 
@@ -75,6 +76,7 @@ class Evidence:
         independent = layout.scattered and (self.trial == "point" or along in self.loose)
         one_point = not layout.pooled and not set(others) & set(layout.binned)
         searched = independent and one_point and self.trial == "seed"
+        shared = layout.seeds if self.trial == "point" else np.inf
         columns = ["stable", "possible", "trials", "runs" if one_point else "trials"]
         for setting, rows in panels(tally, layout.facets):
             across = rows.index.get_level_values(others[0]) if others else np.zeros(len(rows))
@@ -88,10 +90,14 @@ class Evidence:
                 if stop - start > 1:
                     place, stable, possible, trials, seeds = table[start:stop].T
                     log = layout.scales[along].kind == "log"
-                    line = Line(place, stable, possible, trials, seeds, independent, log, searched)
+                    line = Line(
+                        place, stable, possible, trials, seeds, independent, log, searched, shared
+                    )
                     yield panel_name(setting), at if others else np.nan, line
 
-    def boxes(self, probability: float, confidence: float) -> tuple[pd.DataFrame, int, int]:
+    def boxes(
+        self, boundary: pd.DataFrame, probability: float, confidence: float
+    ) -> tuple[pd.DataFrame, int, int]:
         """Each panel's box; the trials that a safe one takes, and that confirming a given one
         on fresh seeds would."""
         layout = self.layout
@@ -107,10 +113,17 @@ class Evidence:
         for setting, tally in each_panel:
             if layout.searched or math.prod(self._shape()) > LARGEST_LATTICE:
                 continue
-            stable, trials, values = self._lattice(tally)
+            if layout.scattered:
+                doubtful = self._doubtful(tally, boundary[boundary["panel"] == panel_name(setting)])
+                tally = tally.assign(stable=tally["stable"].mask(doubtful, 0))
+            (stable, trials, runs), values = self._lattice(tally)
             if found := largest_box(stable, trials, summed, standard):
                 box, safe = found
                 least = standard.lower_bound(stable[box].sum(summed), trials[box].sum(summed))
+                if self.trial == "point" and safe:
+                    seeds = np.floor(runs[box] / trials[box])
+                    safe = bool(standard.met(seeds, seeds).all())
+                    least = min(least, standard.lower_bound(seeds, seeds)) if safe else least
                 if safe or least >= LEAST_USEFUL_BOUND:
                     limits = self._limits(box, values)
                     rows.append((panel_name(setting), safe, least, stable[box].size, *limits))
@@ -118,10 +131,25 @@ class Evidence:
         table = pd.DataFrame(rows, columns=["panel", "safe", "probability", "cells", *limit_names])
         return table, standard.trials_needed(), Standard(probability, risk).trials_needed()
 
+    def _doubtful(self, tally: pd.DataFrame, boundary: pd.DataFrame) -> Mask:
+        """The cells that hold a failure, or part of a boundary's interval. An average over a box
+        would hide them."""
+        doubtful: Mask = np.array(tally["stable"] < tally["trials"])
+        for crossing in boundary.to_dict("records"):
+            along, scale = crossing["along"], self.layout.scales[crossing["along"]]
+            if scale.binned:
+                low, high = map(scale.to_data, scale.stretches(tally.index.get_level_values(along)))
+                reach = [crossing[name] for name in ("low", "value", "high")]
+                touched = (high > np.nanmin(reach)) & (low < np.nanmax(reach))
+                for other in set(self.layout.axes) - {along}:
+                    touched &= tally.index.get_level_values(other) == crossing["at"]
+                doubtful |= touched
+        return doubtful
+
     def _shape(self) -> tuple[int, ...]:
         return tuple(len(self.layout.scales[axis].values) for axis in self.layout.axes)
 
-    def _lattice(self, tally: pd.DataFrame) -> tuple[Floats, Floats, list["pd.Index[Any]"]]:
+    def _lattice(self, tally: pd.DataFrame) -> tuple[Floats, list["pd.Index[Any]"]]:
         """A panel's cells as matrices, over its own values: an expression's differ by panel."""
         values, places = [], []
         for axis in self.layout.axes:
@@ -129,9 +157,10 @@ class Evidence:
             own = not scale.binned and not axis.isidentifier()
             values.append(level.unique().sort_values() if own else scale.values)
             places.append(values[-1].get_indexer(level))
-        stable, trials = np.zeros((2, *map(len, values)))
-        stable[tuple(places)], trials[tuple(places)] = tally["stable"], tally["trials"]
-        return stable.reshape(len(stable), -1), trials.reshape(len(trials), -1), values
+        matrices = np.zeros((3, *map(len, values)))
+        for matrix, name in zip(matrices, ("stable", "trials", "runs"), strict=True):
+            matrix[tuple(places)] = tally[name]
+        return matrices.reshape(3, len(values[0]), -1), values
 
     def _limits(self, box: Box, values: list["pd.Index[Any]"]) -> list[object]:
         limits: list[object] = []

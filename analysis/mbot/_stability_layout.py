@@ -36,6 +36,11 @@ class Layout:
     def binned(self) -> list[str]:
         return [name for name in self.axes if self.scales[name].binned]
 
+    @property
+    def averaged(self) -> bool:
+        """Whether a box's claim is for an average over points, and not for each."""
+        return bool(self.binned or self.pooled)
+
 
 @dataclass(frozen=True)
 class Places:

@@ -50,10 +50,11 @@ def _draw_box(ax: Axes, result: Stability, box: dict[Any, Any]) -> None:
     for place, (letter, axis) in enumerate(zip("xy", basis.layout.axes, strict=False)):
         limits = pd.Index([box[f"{letter}_low"], box[f"{letter}_high"]])
         sides[place] = basis.layout.scales[axis].place(limits)
-    label = "no failure, but too few runs to call it safe"
+    label = "no failure, but too few seeds or points to call it safe"
     if box["safe"]:
         share, confidence = percent(basis.probability), percent(basis.confidence)
-        label = f"safe box (≥ {share} stable, at {confidence} confidence)"
+        mean = " on average" * basis.layout.averaged
+        label = f"safe box (≥ {share} stable{mean}, at {confidence} confidence)"
     x, y = sides[0][[0, 1, 1, 0, 0]], sides[1][[0, 0, 1, 1, 0]]
     if x[0] == x[2] or y[0] == y[2]:  # drawn there and back, dots would close up
         x, y = x[[0, 2]], y[[0, 2]]

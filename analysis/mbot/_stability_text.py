@@ -6,6 +6,7 @@ from typing import Any
 import pandas as pd
 
 from mbot._select import show
+from mbot._stability_boundary import seeds_to_confirm
 from mbot._stability_result import Basis, Stability, panel_name, panels
 
 THEORY = "linear theory under perfect knowledge"
@@ -26,7 +27,7 @@ def describe(result: Stability, full: bool = False) -> str:
         lines.append(f"  {kind:{width}} {count:8} {count / totals.sum():7.1%}  {note}".rstrip())
     for setting, cells in panels(result.cells, basis.layout.facets):
         lines += ["", *_panel(result, panel_name(setting), cells, full)]
-    lines += _advice(result)
+    lines += [*_advice(result), *_boundary_advice(result)]
     if result.replay:
         lines += ["", "Runs to look into with `mbot replay FILE.h5 RUN`:"]
         lines += [f"  {kind:{width}}  {run}" for kind, run in result.replay.items()]
@@ -46,7 +47,7 @@ def percent(share: float) -> str:
 
 def _panel(result: Stability, panel: str, cells: pd.DataFrame, full: bool) -> list[str]:
     basis = result._basis
-    what = "cells" if basis.layout.binned or basis.layout.pooled else "points"
+    what = "cells" if basis.layout.averaged else "points"
     clean = f"every run is stable at {(cells['probability'] == 1).sum()} of {len(cells)} {what}"
     lines = [f"{panel}: {clean}" if panel else clean]
     boxes = result.boxes[result.boxes["panel"] == panel]
@@ -86,7 +87,10 @@ def _box(basis: Basis, box: dict[Any, Any]) -> str:
             sides.append(f"{axis} {_span(low, high, 4)} {basis.units[axis]}".rstrip())
     title = "safe box" if box["safe"] else "no box is shown to be safe; largest without a failure"
     least = int(1000 * box["probability"]) / 10
-    return f"  {title}: {', '.join(sides)} (at least {least}% stable)"
+    claim = f"at least {least}% stable" + " on average" * basis.layout.averaged
+    if basis.trial == "point" and not box["safe"]:
+        claim += f", with {'this seed' if basis.layout.seeds == 1 else 'these seeds'} only"
+    return f"  {title}: {', '.join(sides)} ({claim})"
 
 
 def _crossings(basis: Basis, along: str, rows: pd.DataFrame) -> list[str]:
@@ -111,6 +115,16 @@ def _crossings(basis: Basis, along: str, rows: pd.DataFrame) -> list[str]:
     ]
 
 
+def _boundary_advice(result: Stability) -> list[str]:
+    basis = result._basis
+    if basis.trial != "point" or basis.layout.searched or result.boundary["low"].notna().all():
+        return []
+    enough = seeds_to_confirm(basis.points, basis.confidence)
+    if basis.layout.seeds >= enough:
+        return []
+    return [f"Other seeds may put the boundary elsewhere; to confirm it takes about {enough}."]
+
+
 def _advice(result: Stability) -> list[str]:
     basis, layout = result._basis, result._basis.layout
     if layout.searched:
@@ -119,7 +133,7 @@ def _advice(result: Stability) -> list[str]:
     scope = "at each of its points"
     if together:
         scope = "on average over the samples in it"
-    elif layout.binned or layout.pooled:
+    elif layout.averaged:
         scope = "on average in each of its cells"
     lines = [
         "",
@@ -128,7 +142,12 @@ def _advice(result: Stability) -> list[str]:
     ]
     if result.boxes["safe"].sum() < len(panels(result.cells, layout.facets)):
         need = f"That takes {basis.trials_needed} {basis.trial}s"
-        if together:
+        if basis.trial == "point":
+            lines.append(
+                f"{need} {'in the box' if together else 'a cell'} and {basis.trials_needed} seeds "
+                f"at each, if none fails; a point now has {layout.seeds}."
+            )
+        elif together:
             lines.append(f"{need} in the box, if none fails.")
         else:
             have = _span(result.cells["trials"].min(), result.cells["trials"].max(), 12)

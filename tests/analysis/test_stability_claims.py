@@ -71,3 +71,37 @@ def test_points_that_a_search_chose_earn_no_box(mbot, tmp_path, read):
     assert (result.cells["probability"] == 1).all()
     assert result.boxes.empty
     assert "A search chose these points" in str(result)
+
+
+def test_a_scattered_box_keeps_clear_of_failures_and_the_boundary():
+    table = sample(1024, 120)
+    stable = table["a"] * table["b"] < 0.3
+    result = stability(as_loaded(table, stable), "a", "b")
+    (box,) = result.boxes.itertuples()
+    inside = table["a"].between(box.x_low, box.x_high) & table["b"].between(box.y_low, box.y_high)
+    assert box.safe and stable[inside].all()
+    sides = {"a": (box.x_high, box.y_low, box.y_high), "b": (box.y_high, box.x_low, box.x_high)}
+    assert result.boundary["low"].notna().any()
+    for crossing in result.boundary.itertuples():
+        end, first, last = sides[crossing.along]
+        assert not first < crossing.at < last or np.fmin(crossing.low, crossing.value) >= end
+    assert "% stable on average)" in str(result)
+    assert "stable on average" in legend(result)
+
+
+@pytest.mark.parametrize("seed", [1, 2])
+def test_one_seed_earns_no_safe_box_and_confirms_no_boundary(mbot, tmp_path, seed):
+    text = "method: sobol\nsamples: 400\nparameters: {x: {min: 0, max: 6}, noise: 2}"
+    result = stability(sweep(mbot, tmp_path, text, "--seed", str(seed)))
+    assert result.boxes["safe"].tolist() == [False]
+    assert result.boundary["low"].isna().tolist() == [True] * (seed - 1)
+    assert 0.9**83 < 0.05 / (24 * 25 / 2) < 0.9**82
+    assert "83 seeds at each" in str(result)
+    assert "with this seed only" in str(result)
+    assert ("to confirm it takes about 17" in str(result)) == (seed == 2)
+
+
+def test_the_seeds_asked_for_confirm_a_sharp_edge():
+    table = sample(400, 17).drop(columns="b")
+    ((low, high),) = stability(as_loaded(table, table["a"] < 0.5)).boundary[["low", "high"]].values
+    assert low < 0.5 < high

@@ -168,8 +168,8 @@ def test_luck_among_many_cells_is_rarely_called_safe():
 @pytest.mark.parametrize(
     "design",
     [
-        "method: lhs\nsamples: 600",
-        "method: sobol\nsamples: 600",
+        "method: lhs\nsamples: 600\nreplicates: 120",
+        "method: sobol\nsamples: 600\nreplicates: 120",
         "method: boundary\nboundary: {parameter: x, tolerance: 0.03}",
     ],
 )
@@ -187,7 +187,7 @@ def test_real_scattered_runs_give_the_known_edge(mbot, tmp_path, design):
     assert found["value"].tolist() == pytest.approx([4, 6], abs=0.3)
     if not noise:
         ((safe, x_high),) = result.boxes[["safe", "x_high"]].to_numpy()
-        assert safe and 3.5 < x_high < 4.1
+        assert safe and 3 < x_high <= found["low"].min()
     runs = load(tmp_path / "out.h5").set_index("run_id")
     assert runs["outcome"][result.replay["breaks"]] == "breaks"
     mbot("replay", "out.h5", result.replay["breaks"], "--model", BUILD / "tests/noisy_edge.so")
