@@ -15,6 +15,7 @@ Indices = NDArray[np.intp]
 Crossing = tuple[float, float, float, str]
 LEAST_EXCESS = 2  # four stable samples in a row: fewer are often luck
 MOST_FITTED_PLACES = 500
+NEAREST_TRIALS = 10
 
 
 @dataclass(frozen=True)
@@ -56,6 +57,21 @@ def crossings(line: Line, confidence: float) -> list[Crossing]:
     if line.searched and decided and len(found) == 1 and len(line.places) <= MOST_FITTED_PLACES:
         return [_fit_logistic(line, found[0][3], confidence) or found[0]]
     return sorted(found)
+
+
+def beyond(line: Line, errors: Floats, crossing: Crossing) -> str:
+    """How the runs just past a crossing mostly ended. Only failures make it a true limit."""
+    value, _, _, side = crossing
+    past = line.places >= value if side == "below" else line.places <= value
+    outward = np.flatnonzero(past & (line.stable <= 0.5))[:: 1 if side == "below" else -1]
+    enough = NEAREST_TRIALS if line.independent else 0
+    near = outward[: np.searchsorted(np.cumsum(line.trials[outward]), enough) + 1]
+    shares = {
+        "failure": 1 - line.possible,
+        "undecided": line.possible - line.stable - errors,
+        "error": errors,
+    }
+    return max(shares, key=lambda name: float(shares[name][near] @ line.trials[near]))
 
 
 def seeds_to_confirm(places: int, confidence: float) -> int:

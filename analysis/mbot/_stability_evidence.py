@@ -14,7 +14,7 @@ import pandas as pd
 
 from mbot._expression import is_text
 from mbot._intervals import Floats
-from mbot._stability_boundary import Line, crossings
+from mbot._stability_boundary import Line, beyond, crossings
 from mbot._stability_box import Box, Mask, Standard, choices, largest_box
 from mbot._stability_layout import Layout, Places
 from mbot._stability_result import Kinds, panel_name, panels
@@ -33,7 +33,11 @@ class Evidence:
         kinds: Kinds,
     ) -> None:
         self.layout, self.places = layout, places
-        scores = {"stable": ends.isin(kinds.stable), "possible": ~ends.isin(kinds.failures)}
+        scores = {
+            "stable": ends.isin(kinds.stable),
+            "possible": ~ends.isin(kinds.failures),
+            "error": ends == "error",
+        }
         self.scores = pd.DataFrame({name: score.to_numpy(float) for name, score in scores.items()})
         self.loose = [axis for axis in layout.axes if axis in [*layout.binned, *layout.sampled]]
         lines = [places.cells[name] for name in places.cells if name not in self.loose]
@@ -56,16 +60,16 @@ class Evidence:
         # Each line of a search has bins of its own, which do not compare across lines.
         searched = self.layout.scattered and self.trial == "seed" and self.loose
         rows = [
-            (panel, along, at, *crossing)
+            (panel, along, at, *crossing, beyond(line, errors, crossing))
             for along in searched or self.layout.axes
             if not is_text(self.places.exact[along])
-            for panel, at, line in self._lines(along)
+            for panel, at, line, errors in self._lines(along)
             for crossing in crossings(line, confidence)
         ]
-        columns = ["panel", "along", "at", "value", "low", "high", "stable"]
+        columns = ["panel", "along", "at", "value", "low", "high", "stable", "beyond"]
         return pd.DataFrame(rows, columns=columns)
 
-    def _lines(self, along: str) -> Iterator[tuple[str, object, Line]]:
+    def _lines(self, along: str) -> Iterator[tuple[str, object, Line, Floats]]:
         """The settings along one axis, unbinned, at each cell of the other axis."""
         layout, tally = self.layout, self.cells
         others = [axis for axis in layout.axes if axis != along]
@@ -77,23 +81,23 @@ class Evidence:
         one_point = not layout.pooled and not set(others) & set(layout.binned)
         searched = independent and one_point and self.trial == "seed"
         shared = layout.seeds if self.trial == "point" else np.inf
-        columns = ["stable", "possible", "trials", "runs" if one_point else "trials"]
+        columns = ["stable", "possible", "error", "trials", "runs" if one_point else "trials"]
         for setting, rows in panels(tally, layout.facets):
             across = rows.index.get_level_values(others[0]) if others else np.zeros(len(rows))
             codes, ats = pd.factorize(across, sort=True)
             places = rows.index.get_level_values(along).to_numpy(float)
             order = np.lexsort((places, codes))
             table = np.c_[places, rows[columns].to_numpy(float)][order]
-            table[:, 1:3] /= table[:, 3:4]
+            table[:, 1:4] /= table[:, 4:5]
             spans = itertools.pairwise(np.r_[0, np.cumsum(np.bincount(codes))])
             for at, (start, stop) in zip(ats, spans, strict=True):
                 if stop - start > 1:
-                    place, stable, possible, trials, seeds = table[start:stop].T
+                    place, stable, possible, errors, trials, seeds = table[start:stop].T
                     log = layout.scales[along].kind == "log"
                     line = Line(
                         place, stable, possible, trials, seeds, independent, log, searched, shared
                     )
-                    yield panel_name(setting), at if others else np.nan, line
+                    yield panel_name(setting), at if others else np.nan, line, errors
 
     def boxes(
         self, boundary: pd.DataFrame, probability: float, confidence: float

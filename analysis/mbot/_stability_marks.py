@@ -85,9 +85,11 @@ def _draw_boundary(ax: Axes, result: Stability, along: str, rows: pd.DataFrame) 
     sure = rows["low"].notna().to_numpy()
     ax.plot(*[_segments(low, high), _segments(at, at)][::turn], **_stroke("black", 0.6, "white"))
     interval = f"boundary, {percent(result._basis.confidence)} interval"
+    known = (rows["beyond"] != "undecided").to_numpy()
     for chosen, fill, edge, label in (
-        (sure, "black", "white", interval),
-        (~sure, "white", "black", "boundary, unconfirmed"),
+        (known & sure, "black", "white", interval),
+        (known & ~sure, "white", "black", "boundary, unconfirmed"),
+        (~known, "0.6", "black", "undecided beyond here"),
     ):
         if chosen.any():
             look: dict[str, Any] = {"mfc": fill, "mec": edge, "mew": 0.5, "markersize": 3.2}

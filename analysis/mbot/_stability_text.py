@@ -11,6 +11,11 @@ from mbot._stability_result import Basis, Stability, panel_name, panels
 
 THEORY = "linear theory under perfect knowledge"
 MOST_CROSSINGS = 5
+BEYOND = {
+    "failure": "",
+    "undecided": "; beyond it runs are undecided, and a longer duration would tell",
+    "error": "; beyond it runs end in error",
+}
 
 
 def describe(result: Stability, full: bool = False) -> str:
@@ -27,7 +32,7 @@ def describe(result: Stability, full: bool = False) -> str:
         lines.append(f"  {kind:{width}} {count:8} {count / totals.sum():7.1%}  {note}".rstrip())
     for setting, cells in panels(result.cells, basis.layout.facets):
         lines += ["", *_panel(result, panel_name(setting), cells, full)]
-    lines += [*_advice(result), *_boundary_advice(result)]
+    lines += [*_advice(result), *_boundary_advice(result), *_obstacles(result)]
     if result.replay:
         lines += ["", "Runs to look into with `mbot replay FILE.h5 RUN`:"]
         lines += [f"  {kind:{width}}  {run}" for kind, run in result.replay.items()]
@@ -103,7 +108,7 @@ def _crossings(basis: Basis, along: str, rows: pd.DataFrame) -> list[str]:
     ends: dict[tuple[str, int], list[object]] = {}
     for row, place in zip(rows.to_dict("records"), itertools.cycle(places), strict=False):
         interval = "unconfirmed" if pd.isna(row["low"]) else _span(row["low"], row["high"], 4)
-        text = f"stable {row['stable']} {row['value']:.4g} ({interval})"
+        text = f"stable {row['stable']} {row['value']:.4g} ({interval}){BEYOND[row['beyond']]}"
         ats = None if isinstance(row["at"], str) else ends.pop((text, place - 1), None)
         if ats is None:
             spans.append((text, ats := []))
@@ -113,6 +118,19 @@ def _crossings(basis: Basis, along: str, rows: pd.DataFrame) -> list[str]:
         f"    at {others[0]}={_span(ats[0], ats[-1], 4)}: {text}" if others else f"    {text}"
         for text, ats in spans
     ]
+
+
+def _obstacles(result: Stability) -> list[str]:
+    """Undecided runs and errors, where they are enough to keep a cell from being safe."""
+    basis, lines = result._basis, []
+    for kinds, remedy in (
+        (basis.kinds.undecided, "undecided, and count as not stable; a longer duration would tell"),
+        (["error"], "errors, and count as not stable; `mbot.load_errors` has their messages"),
+    ):
+        runs = result.counts[kinds].to_numpy().sum(axis=1)
+        if (runs > (1 - basis.probability) * result.cells["runs"]).any():
+            lines.append(f"{runs.sum()} of {result.cells['runs'].sum()} runs are {remedy}.")
+    return lines
 
 
 def _boundary_advice(result: Stability) -> list[str]:
@@ -140,7 +158,13 @@ def _advice(result: Stability) -> list[str]:
         f"A box is safe if, with {percent(basis.confidence)} confidence, at least "
         f"{percent(basis.probability)} of runs are stable {scope}.",
     ]
-    if result.boxes["safe"].sum() < len(panels(result.cells, layout.facets)):
+    safe = set(result.boxes["panel"][result.boxes["safe"].astype(bool)])
+    best = [
+        cells["probability"].max()
+        for setting, cells in panels(result.cells, layout.facets)
+        if panel_name(setting) not in safe
+    ]
+    if best and max(best) >= basis.probability:  # otherwise more seeds would not help
         need = f"That takes {basis.trials_needed} {basis.trial}s"
         if basis.trial == "point":
             lines.append(

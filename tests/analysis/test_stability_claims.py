@@ -105,3 +105,27 @@ def test_the_seeds_asked_for_confirm_a_sharp_edge():
     table = sample(400, 17).drop(columns="b")
     ((low, high),) = stability(as_loaded(table, table["a"] < 0.5)).boundary[["low", "high"]].values
     assert low < 0.5 < high
+
+
+@pytest.mark.parametrize(
+    ("end", "beyond", "words"),
+    [
+        ("unsettled", "undecided", "runs are undecided, and a longer duration would tell"),
+        ("error", "error", "beyond it runs end in error"),
+        ("stalled", "failure", "(1 to 2)\n"),
+    ],
+)
+def test_a_boundary_says_what_lies_beyond_it(end, beyond, words):
+    table = grid(20, a=range(7))
+    ends = np.array(["converged"] * 2 + [end] + ["diverged"] * 4)
+    result = stability(as_loaded(table, ends[table["a"]]))
+    assert result.boundary["beyond"].tolist() == [beyond]
+    assert words in str(result)
+    assert ("undecided beyond here" in legend(result)) == (beyond == "undecided")
+
+
+@pytest.mark.parametrize(("end", "remedy"), [("unsettled", "duration"), ("error", "load_errors")])
+def test_seeds_are_not_advised_where_they_would_not_help(end, remedy):
+    text = str(stability(as_loaded(grid(4, a=[1, 2]), [end] * 8)))
+    assert "8 of 8 runs are" in text and remedy in text
+    assert "seeds" not in text
