@@ -14,13 +14,11 @@ from mbot._figures import STYLE, unit
 from mbot._intervals import check_share, wilson
 from mbot._stability_evidence import Evidence
 from mbot._stability_figure import draw_alone, stability_figure
-from mbot._stability_layout import Layout, Places, lay_out
-from mbot._stability_origin import read_origin
+from mbot._stability_layout import THEORY_SUFFIX, Layout, Places, lay_out
+from mbot._stability_origin import Origin, read_origin
 from mbot._stability_result import Basis, Kinds, Stability, panel_name, panels
 
 __all__ = ["plot_stability", "stability", "stability_figure"]
-
-THEORY_SUFFIX = "_critical"
 
 
 def stability(
@@ -28,9 +26,9 @@ def stability(
     x: str | None = None,
     y: str | None = None,
     *,
-    where: Iterable[str] = (),
+    where: Iterable[str] | None = (),
     stable: str | None = None,
-    pool: Iterable[str] = (),
+    pool: Iterable[str] | None = (),
     bins: int | None = None,
     probability: float = 0.9,
     confidence: float = 0.95,
@@ -42,9 +40,10 @@ def stability(
     """
     check_share("confidence", confidence)
     check_share("probability", probability)
-    conditions, pooled = ([v] if isinstance(v, str) else list(v) for v in (where, pool))
+    conditions, pooled = _listed(where), _listed(pool)
     runs = _read(source, conditions, stable)
-    origin = read_origin(source)
+    origin = read_origin(source, len(runs))
+    runs = _select.where(runs, conditions).reset_index(drop=True)
     layout, places = lay_out(runs, x, y, pooled, bins, origin.searched)
     kinds, ends = _classify(runs, stable)
     evidence = Evidence(layout, places, runs["seed"], ends, kinds)
@@ -53,6 +52,7 @@ def stability(
     boxes, needed, to_confirm = evidence.boxes(boundary, probability, confidence)
     basis = Basis(
         model=runs.attrs["model"],
+        plugin=origin.plugin,
         layout=layout,
         kinds=kinds,
         units={name: unit(runs, name) for name in [*layout.axes, *layout.facets]},
@@ -63,7 +63,7 @@ def stability(
         trials_needed=needed,
         trials_to_confirm=to_confirm,
         theory=_theory(runs, layout, places),
-        caveats=_caveats(runs, layout, conditions, evidence.trial),
+        caveats=_caveats(runs, layout, conditions, evidence.trial, origin),
     )
     cells = _cells(evidence.cells, counts, kinds, confidence)
     replay = _examples(runs, places, ends, counts.drop(columns=kinds.stable), counts.sum(axis=1))
@@ -91,6 +91,12 @@ def plot_stability(
         return stability_figure(source, width).axes[0]
 
 
+def _listed(words: Iterable[str] | None) -> list[str]:
+    if words is None:
+        return []
+    return [words] if isinstance(words, str) else list(words)
+
+
 def _read(source: _select.Source, conditions: list[str], stable: str | None) -> pd.DataFrame:
     described = _select.as_runs(source, [])
     known, parameters = described.attrs["roles"], _select.parameters(described)
@@ -103,7 +109,7 @@ def _read(source: _select.Source, conditions: list[str], stable: str | None) -> 
         raise InputError(
             "there are no runs" if described is source else f"{source}: no run is stored yet"
         )
-    return _select.where(runs, conditions).reset_index(drop=True)
+    return runs
 
 
 def _classify(runs: pd.DataFrame, condition: str | None) -> tuple[Kinds, "pd.Series[Any]"]:
@@ -185,8 +191,10 @@ def _theory(runs: pd.DataFrame, layout: Layout, places: Places) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=["panel", "along", "at", "value", "low", "high"])
 
 
-def _caveats(runs: pd.DataFrame, layout: Layout, where: Sequence[str], trial: str) -> list[str]:
-    caveats = []
+def _caveats(
+    runs: pd.DataFrame, layout: Layout, where: Sequence[str], trial: str, origin: Origin
+) -> list[str]:
+    caveats = [origin.unfinished] if origin.unfinished else []
     if where:
         caveats.append(f"Only runs with {'; '.join(where)}.")
     results = [name for name, role in runs.attrs["roles"].items() if role in ("metric", "cost")]

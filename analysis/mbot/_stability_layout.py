@@ -11,8 +11,9 @@ import pandas as pd
 from mbot._errors import InputError
 from mbot._expression import columns_in, evaluate, is_text
 from mbot._scales import Scale, binned_scale, fit_scale
-from mbot._select import check_parameter, swept
+from mbot._select import check_parameter, parameters, swept
 
+THEORY_SUFFIX = "_critical"
 MOST_PANELS = 24
 MOST_BINS, MOST_DEFAULT_BINS = 50, 24
 POINTS_PER_BIN = 16
@@ -64,7 +65,9 @@ def lay_out(
     if bins is not None and not 2 <= bins <= MOST_BINS:
         raise InputError(f"--bins must be from 2 to {MOST_BINS}, not {bins}")
     varying = swept(runs)
-    axes = _choose_axes([name for name in varying if name not in pool], x, y, pool)
+    # A single point goes on the axis that has a theory to compare with, if any has.
+    on_offer = varying or sorted(parameters(runs), key=lambda n: n + THEORY_SUFFIX not in runs)[:1]
+    axes = _choose_axes([name for name in on_offer if name not in pool], x, y, pool)
     exact = pd.DataFrame({axis: _axis_values(runs, axis) for axis in axes})
     points = _number_groups(runs[varying])
     distinct, seeds = runs[varying][~points.duplicated()], int(np.median(np.bincount(points)))
@@ -114,7 +117,7 @@ def _choose_axes(free: list[str], x: str | None, y: str | None, pool: Sequence[s
     if y is not None:
         return [*[name for name in free if name not in columns_in(y)][:1], *named]
     if not free:
-        raise InputError("no parameter varies among these runs; sweep one, or name one with --x")
+        raise InputError("no parameter is left for an axis; pool fewer, or name one with --x")
     return free[:2]
 
 

@@ -6,6 +6,7 @@ from pathlib import Path
 import pandas as pd
 
 from mbot._records import load_records
+from mbot._report_provenance import progress
 from mbot._searches import SETTING
 from mbot._select import Source
 
@@ -13,9 +14,11 @@ from mbot._select import Source
 @dataclass(frozen=True)
 class Origin:
     searched: frozenset[str] = frozenset()  # the parameters whose values a search chose
+    plugin: bool = False
+    unfinished: str = ""  # a sentence, if the latest launch has runs left
 
 
-def read_origin(source: Source) -> Origin:
+def read_origin(source: Source, stored: int) -> Origin:
     if isinstance(source, pd.DataFrame):
         return Origin()
     path, searched = Path(source), set()
@@ -24,4 +27,6 @@ def read_origin(source: Source) -> Origin:
             searched.add(search["subject"])
         else:
             searched.update(name for name, _ in SETTING.findall(search["settings"]))
-    return Origin(frozenset(searched))
+    plugin = any(load_records(path, "builds", "version").get("plugin", []))
+    state = progress(path, stored)
+    return Origin(frozenset(searched), plugin, state if "unfinished" in state else "")

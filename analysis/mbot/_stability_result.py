@@ -26,6 +26,7 @@ class Basis:
     """What a result's text and figure need besides its tables."""
 
     model: str
+    plugin: bool
     layout: Layout
     kinds: Kinds
     units: dict[str, str]

@@ -1,5 +1,6 @@
 """What a map may claim from samples, searches, few seeds and runs that decided nothing."""
 
+import h5py
 import numpy as np
 import pandas as pd
 import pytest
@@ -129,3 +130,15 @@ def test_seeds_are_not_advised_where_they_would_not_help(end, remedy):
     text = str(stability(as_loaded(grid(4, a=[1, 2]), [end] * 8)))
     assert "8 of 8 runs are" in text and remedy in text
     assert "seeds" not in text
+
+
+def test_an_unfinished_sweep_and_a_plugin_are_mentioned(mbot, tmp_path):
+    path = sweep(mbot, tmp_path, "replicates: 5\nparameters: {x: [1, 2, 5]}")
+    finished = str(stability(path, where="x>1"))
+    assert "unfinished" not in finished
+    assert "--model PLUGIN.so" in finished
+    with h5py.File(path, "r+") as file:
+        file["launches/planned"][0] = 40
+    result = stability(path, where="x>1")
+    for text in (str(result), legend(result)):
+        assert "unfinished, with up to 25 runs left" in text

@@ -199,7 +199,7 @@ def test_other_formats_and_labels_that_look_like_mathematics(out, analyze, name,
         ("--confidence 95", "between 0 and 1"),
         ("--probability 1", "between 0 and 1"),
         ("--bins 1", "from 2 to 50"),
-        ("--where dt=1 --where reach=2 --where shape=ring", "no parameter varies"),
+        ("--pool dt,reach,shape", "no parameter is left"),
         ("-o out.h5", "must end in"),
         ("-o nowhere/map.png", "no folder nowhere"),
     ],
@@ -207,6 +207,16 @@ def test_other_formats_and_labels_that_look_like_mathematics(out, analyze, name,
 def test_bad_usage_writes_nothing(out, analyze, words, message):
     assert message in analyze(out, *words.split(), status=2).err
     assert list(out.parent.iterdir()) == [out]
+
+
+def test_a_single_point_needs_no_axis(out, analyze):
+    printed = analyze(out, "--where", "dt=1", "--where", "reach=4", "--where", "shape=ring").out
+    assert "4 runs at 1 point, over dt" in printed
+    assert "--model" not in printed
+
+
+def test_none_selects_and_pools_nothing(out):
+    assert stability(out, where=None, pool=None).cells.equals(stability(out).cells)
 
 
 def test_too_many_panels_are_refused_rather_than_averaged(tmp_path, analyze):
