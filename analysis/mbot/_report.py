@@ -165,7 +165,11 @@ def _stability(subject: Subject) -> Iterator[Html]:
     if subject.runs.empty:
         return
     result = stability(
-        subject.runs, *subject.axes, stable=subject.stable, confidence=subject.confidence
+        subject.path,
+        *subject.axes,
+        where=subject.where,
+        stable=subject.stable,
+        confidence=subject.confidence,
     )
     yield _page.image(partial(stability_figure, result), "The map of outcomes")
     yield _page.verbatim(str(result))
