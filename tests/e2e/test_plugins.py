@@ -189,7 +189,8 @@ def test_the_header_keeps_arithmetic_exact(compiler):
         "-o-",
         "-",
     ]
-    assert FUSED.search(call(*line, "-DMBOT_INEXACT", input=FUSIBLE).stdout)
+    if "-std=c17" not in line:  # there, only some versions of gcc fuse at all
+        assert FUSED.search(call(*line, "-DMBOT_INEXACT", input=FUSIBLE).stdout)
     assert not FUSED.search(call(*line, input=FUSIBLE).stdout)
     assert "change results" in call(*line, "-Ofast", input=FUSIBLE, status=1).stderr
 
