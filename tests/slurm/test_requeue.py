@@ -113,7 +113,8 @@ def test_pre_emption_before_any_run_has_finished_and_then_a_lost_node(cluster, f
     lost = submit(cluster, folder, "lost_node", TWO_NODES)
     await_hang(folder, "lost_node")
     cluster.run("scontrol", "update", "NodeName=node2", "State=DOWN", "Reason=test")
-    cluster.run("scontrol", "update", "NodeName=node2", "State=RESUME")
+    # Unlike RESUME, this is allowed even if the node has come back by itself.
+    cluster.run("scontrol", "update", "NodeName=node2", "State=IDLE")
     job = cluster.wait(lost)
     assert (job["JobState"], job["Restarts"]) == ("COMPLETED", "1")
     assert_same_runs(folder / "lost_node.h5", folder / "local.h5")
