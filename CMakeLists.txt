@@ -21,6 +21,8 @@ set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 set(MBOT_EXACT_FLAGS -fno-fast-math -ffp-contract=off -fno-math-errno)
 add_compile_options(${MBOT_EXACT_FLAGS} -fno-semantic-interposition -Wall -Wextra -Wshadow
                     -Wstrict-prototypes -Wno-missing-field-initializers)
+# `omp simd` is a hint, which clang cannot follow under sanitizers.
+add_compile_options($<$<C_COMPILER_ID:Clang>:-Wno-pass-failed>)
 add_compile_definitions(_GNU_SOURCE)
 if(MBOT_WERROR)
   add_compile_options(-Werror)
