@@ -18,11 +18,9 @@ static void draw_jobs(const plan *experiment, size_t count, row_list *jobs)
         LESSER(GREATER(facts->runs / facts->points, 1), LESSER(count / MOST_SEEDS + 1, MOST_SEEDS));
     jobs->count = 0;
     for (size_t i = 0; i < count; i++) {
-        cell *job = memset(row_list_grow(jobs, 1), 0, jobs->cells * sizeof *job);
-        mbot_value *point = (mbot_value *)&job[IDENTITY_COLUMNS];
+        mbot_value point[MBOT_MAX_PARAMETERS];
         plan_draw_point(experiment, i / seeds, point);
-        job[COLUMN_HASH].bits = mbot_point_hash(facts->simulator, point);
-        job[COLUMN_SEED].bits = i + 1;
+        row_list_add_job(jobs, (run_id){mbot_point_hash(facts->simulator, point), i + 1}, point);
     }
 }
 
