@@ -12,6 +12,8 @@ foreach(source ${tests})
   list(FILTER support EXCLUDE REGEX "/test_[^/]*$")
   add_executable(${name} ${source} ${support})
   target_include_directories(${name} PRIVATE unit)
+  target_compile_definitions(${name} PRIVATE
+                             MBOT_DEFAULT_DATA="${PROJECT_SOURCE_DIR}/../shared/data")
   # cmocka 2 deprecates assertions whose replacements cmocka 1 lacks.
   target_compile_options(${name} PRIVATE -Wno-deprecated-declarations)
   target_link_libraries(${name} PRIVATE mbot_core PkgConfig::CMOCKA GSL::gsl)

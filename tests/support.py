@@ -9,11 +9,20 @@ from pathlib import Path
 
 import h5py
 import numpy as np
+import pytest
 
 ROOT = Path(__file__).resolve().parents[1]
 BUILD = ROOT / "build"
 PROGRAM = Path(os.environ.get("MBOT_PROGRAM", BUILD / "mbot"))  # to try a sanitized build
 UNRULY = BUILD / "tests" / "unruly.so"
+
+
+def data_file(name):
+    """One of the public data files, which are not ours to ship. Skips the test without it."""
+    path = Path(os.environ.get("MBOT_DATA", ROOT.parent / "shared" / "data")) / name
+    if not path.exists():
+        pytest.skip(f"needs {name} in the folder that MBOT_DATA names")
+    return path
 
 
 def columns(path):

@@ -7,7 +7,10 @@
 #include <stdarg.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include <cmocka.h>
 
@@ -24,5 +27,19 @@
     do {                                                                                           \
         if (!strstr(text, part)) fail_msg("\"%s\" lacks \"%s\"", text, part);                      \
     } while (0)
+
+/* One of the public data files, which are not ours to ship. Skips the test without it. The text
+ * lasts until the next call. */
+static inline const char *data_path(const char *name)
+{
+    static char path[4096];
+    const char *folder = getenv("MBOT_DATA");
+    snprintf(path, sizeof path, "%s/%s", folder ? folder : MBOT_DEFAULT_DATA, name);
+    if (access(path, R_OK) != 0) {
+        print_message("needs %s in the folder that MBOT_DATA names\n", name);
+        skip();
+    }
+    return path;
+}
 
 #endif
