@@ -12,7 +12,8 @@ enum { ROUND = 512, MOST_SHOWN = 20, USUAL_FRAMES = 10000 };
 typedef struct {
     const arguments *given;
     replay_choice choice;
-    uint64_t threads, frames;
+    uint64_t threads;
+    trace_plan plan;
     replayer again;
     row_list rows; /* chosen and not yet replayed */
     uint64_t replayed, differing, errors_skipped;
@@ -59,6 +60,14 @@ static void print_run(const mbot_simulator *simulator, const mbot_value *point, 
     }
 }
 
+static bool check_window(const trace_plan *wanted, const mbot_run *run, mbot_error *error)
+{
+    double duration = mbot_run_context(run)->duration;
+    return wanted->from <= duration ||
+           mbot_refuse(error, "--from %.10g is past the run's duration of %.10g s", wanted->from,
+                       duration);
+}
+
 /* A run that fails part of the way still leaves its trace, which is when it is wanted most. */
 static bool run_traced(const session *self, mbot_run *run, const mbot_value *point, uint64_t seed,
                        mbot_error *error)
@@ -67,11 +76,17 @@ static bool run_traced(const session *self, mbot_run *run, const mbot_value *poi
     trace_file *trace = store_check_folder(path, error) ? trace_create(path, error) : NULL;
     if (!trace) return false;
     trace_sink *sink = trace_sink_of(trace);
-    if (!mbot_run_start(run, point, seed, &sink->logger, error)) {
+    if (!mbot_run_start(run, point, seed, &sink->logger, error) ||
+        !check_window(&self->plan, run, error)) {
         trace_discard(trace);
         return false;
     }
-    bool ran = run_record_trace(run, self->frames, sink, error);
+    bool ran = run_record_trace(run, self->plan, sink, error);
+    if (mbot_run_time(run) < self->plan.from)
+        fprintf(
+            stderr,
+            "mbot: the run ended at %.10g s, before --from, so its end is the trace's only frame\n",
+            mbot_run_time(run));
     return trace_finish(trace, self->again.simulator, point, run, error) && ran;
 }
 
@@ -219,14 +234,36 @@ static bool replay_stored(results *stored, void *context, mbot_error *error)
     return ok;
 }
 
+static bool read_moment(const arguments *given, const char *name, double *seconds,
+                        mbot_error *error)
+{
+    const char *text = argument(given, name);
+    if (!text) return true;
+    if (!argument(given, "--trace")) return mbot_refuse(error, "%s needs --trace", name);
+    if (!mbot_parse_real(text, seconds, error)) return mbot_blame(error, "%s, in seconds", name);
+    return *seconds >= 0 || mbot_refuse(error, "%s: %s is before the run's start", name, text);
+}
+
+static bool read_plan(const arguments *given, trace_plan *wanted, mbot_error *error)
+{
+    uint64_t frames = USUAL_FRAMES;
+    *wanted = (trace_plan){.until = INFINITY};
+    if (!argument_count(given, "--frames", UINT32_MAX, &frames, error) ||
+        !read_moment(given, "--from", &wanted->from, error) ||
+        !read_moment(given, "--until", &wanted->until, error))
+        return false;
+    wanted->most_frames = frames;
+    return wanted->from <= wanted->until ||
+           mbot_refuse(error, "--until %.10g is before --from %.10g", wanted->until, wanted->from);
+}
+
 static bool perform(const arguments *given, mbot_error *error)
 {
-    session self = {
-        .given = given, .threads = (uint64_t)threads_at_most(0), .frames = USUAL_FRAMES};
+    session self = {.given = given, .threads = (uint64_t)threads_at_most(0)};
     char *output = store_resolve(given->files.at[0]);
     bool ok = replay_choice_read(&self.choice, given, error) &&
               argument_count(given, "--threads", MOST_THREADS, &self.threads, error) &&
-              argument_count(given, "--frames", UINT32_MAX, &self.frames, error) &&
+              read_plan(given, &self.plan, error) &&
               results_read(output, true, replay_stored, &self, error);
     free(self.choice.conditions.at), free(self.rows.at), free(output);
     return ok;
@@ -243,6 +280,8 @@ const command command_replay = {
         {"--all", NULL, "every run"},
         {"--trace", "TRACE.h5", "save one run's state over time, and its log"},
         {"--frames", "N", "keep at most N moments in the trace; by default 10000"},
+        {"--from", "SECONDS", "start the trace's moments at this simulated time"},
+        {"--until", "SECONDS", "end its moments and its log at this one"},
         {"--model", "PLUGIN", "the plug-in that made the results"},
         {"--same-model", NULL, "try even if the revision or the plug-in has changed"},
         {"--threads", "N", "by default as many as there are CPUs"},

@@ -46,18 +46,34 @@ int64_t run_watch_series(mbot_run *run, series_record *series, int64_t steps_don
     return INT64_MAX;
 }
 
-bool run_record_trace(mbot_run *run, size_t most_frames, trace_sink *sink, mbot_error *error)
+/* `plan.until` is infinite or within the run's duration. */
+static double frame_moment(const mbot_run *run, trace_plan plan, size_t frame)
 {
-    double dt = run->context.dt;
-    bool every_step = dt > 0 && (size_t)mbot_steps(run->context.duration, dt) < most_frames;
+    double dt = run->context.dt, last = fmin(plan.until, run->context.duration);
+    if (dt > 0) {
+        int64_t first = run_steps_by(run, plan.from);
+        int64_t final = isinf(plan.until) ? mbot_steps(last, dt) : run_steps_by(run, last);
+        if ((size_t)(final - first) < plan.most_frames)
+            return fmin(((double)first + (double)frame + 0.5) * dt, plan.until);
+    }
+    if (frame + 1 >= plan.most_frames) return plan.until;
+    return plan.from + (last - plan.from) * (double)frame / (double)(plan.most_frames - 1);
+}
+
+bool run_record_trace(mbot_run *run, trace_plan plan, trace_sink *sink, mbot_error *error)
+{
+    if (plan.until >= run->context.duration) plan.until = INFINITY;
     bool ok = true;
-    for (size_t frame = 0; ok && run->outcome == MBOT_RUNNING; frame++) {
+    double until = -INFINITY;
+    for (size_t frame = 0; ok && run->outcome == MBOT_RUNNING && until < plan.until; frame++) {
         uint64_t steps_before = run->steps;
-        double until = every_step ? ((double)frame + 0.5) * dt : moment(run, frame, most_frames);
+        until = frame_moment(run, plan, frame);
         ok = mbot_run_advance(run, until, error);
         if (frame > 0 && run->steps == steps_before) continue;
         sink->begin_frame(sink, run->time);
         mbot_run_show(run, &sink->viewer);
     }
-    return ok;
+    if (!ok || run->outcome != MBOT_RUNNING) return ok;
+    sink->end_log(sink, plan.until);
+    return mbot_run_advance(run, INFINITY, error);
 }

@@ -27,10 +27,18 @@ struct trace_sink {
     mbot_viewer viewer; /* sees every field after each `begin_frame` */
     void (*begin_frame)(trace_sink *sink, double time);
     mbot_logger logger;
+    void (*end_log)(trace_sink *sink, double time); /* the run goes on, but no more lines count */
 };
 
-/* Takes a run that was started with the sink's logger to its end, showing it at the start and after
- * every step, or at even times if that would be more than `most_frames`. */
-bool run_record_trace(mbot_run *run, size_t most_frames, trace_sink *sink, mbot_error *error);
+typedef struct {
+    size_t most_frames;
+    double from, until; /* s: the window, which starts within the duration; 0, INFINITY for all */
+} trace_plan;
+
+/* Takes a run that was started with the sink's logger to its end, showing it at the window's start
+ * and after every step in it, or at even times if that would be more than `most_frames`. The log
+ * runs from the run's start to the window's end. A run that ends before the window is shown once.
+ */
+bool run_record_trace(mbot_run *run, trace_plan plan, trace_sink *sink, mbot_error *error);
 
 #endif

@@ -1,5 +1,6 @@
 #include "store/trace.h"
 
+#include "base/text.h"
 #include "run/run.h"
 #include "store/catalog.h"
 #include "store/h5.h"
@@ -39,6 +40,7 @@ struct trace_file {
     LIST(track) fields;
     size_t frames, next_field;
     text_list types;
+    bool log_ended;
 };
 
 static track track_create(hid_t group, const char *name, const char *unit, hid_t type, size_t width)
@@ -114,11 +116,20 @@ static void see_field(mbot_viewer *viewer, const mbot_field *field)
 static void write_event(mbot_logger *logger, const mbot_event *event)
 {
     trace_file *self = (trace_file *)((char *)logger - offsetof(trace_file, sink.logger));
+    if (self->log_ended) return;
     int64_t type = (int64_t)text_list_intern(&self->types, event->type ? event->type : "");
     char *note = event->note ? mbot_copy_text(event->note) : NULL;
     const void *values[EVENT_TRACKS] = {&event->id,    &event->cause,   &event->time, &event->end,
                                         &event->agent, &event->subject, &type,        &note};
     for (size_t i = 0; i < EVENT_TRACKS; i++) track_add(&self->events[i], values[i]);
+}
+
+static void end_log(trace_sink *sink, double time)
+{
+    trace_file *self = (trace_file *)sink;
+    char text[MBOT_NUMBER_TEXT];
+    self->log_ended = true;
+    h5_put_text(self->file, "log_until", mbot_format_real(time, text));
 }
 
 static bool may_replace(const char *path)
@@ -141,7 +152,7 @@ trace_file *trace_create(const char *path, mbot_error *error)
     }
     h5_begin();
     trace_file *self = mbot_allocate(1, sizeof *self);
-    self->sink = (trace_sink){{see_field}, begin_frame, {write_event}};
+    self->sink = (trace_sink){{see_field}, begin_frame, {write_event}, end_log};
     self->path = mbot_copy_text(path);
     self->temporary = mbot_format("%s.%d.tmp", path, (int)getpid());
     self->file = h5_create(self->temporary);
