@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from mbot._sensitivity import plot_sensitivity, sensitivity, sensitivity_design
     from mbot._stability import plot_stability, stability
     from mbot._summary import summary
+    from mbot._timeline import timeline
     from mbot._trace import animate, load_trace, plot_trace
 
 __all__ = [
@@ -37,6 +38,7 @@ __all__ = [
     "sensitivity_design",
     "stability",
     "summary",
+    "timeline",
 ]
 
 

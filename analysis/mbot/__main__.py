@@ -18,6 +18,7 @@ _COMMANDS = {
     "searches": "What the methods boundary and pso concluded.",
     "plot": "Draw a trace.",
     "animate": "Animate a trace.",
+    "timeline": "List a trace's log: one agent's decisions, or the causes of an event.",
     "report": "One HTML page with all that applies.",
     "export": "Write runs as CSV or Parquet, or as a table of points to run again.",
 }

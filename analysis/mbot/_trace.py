@@ -18,8 +18,9 @@ from PIL import Image
 from mbot import _film
 from mbot._errors import InputError, ResultsWarning, unknown_name
 from mbot._figures import DEFAULT_WIDTH, STYLE
+from mbot._runs import Array
 from mbot._trace_file import MOST_FRAMES, Thinned, Trace, load_trace, thinned
-from mbot._views import panels_of
+from mbot._views import needs_of, panels_of
 from mbot._views._parts import Mover, Panel
 
 __all__ = ["animate", "load_trace", "plot_trace"]
@@ -44,7 +45,7 @@ def plot_trace(
     A new figure, `width` inches wide, gets all of the model's panels, and the first is returned.
     `ax` gets only the first. `panel` names another in either case.
     """
-    shown = thinned(trace)
+    shown = thinned(trace, needs_of)
     frame = _frame_at(shown, time)
     with matplotlib.rc_context(STYLE):
         axes, movers = _compose(shown, panel, ax, width)
@@ -66,14 +67,14 @@ def animate(
     if not 2 <= frames <= MOST_FRAMES:
         raise InputError(f"frames must be from 2 to {MOST_FRAMES}, not {frames}")
     _film.check(Path(output), fps)
-    shown = thinned(trace)
+    shown = thinned(trace, needs_of)
     count = len(shown.time)
     every = max(1, -(-(count - 1) // (frames - 1)))
     played = [*range(0, count - 1, every), count - 1]
     if every > 1:
         shown.notes.append(f"playing 1 in {every} of {count} frames")
     with matplotlib.rc_context({**STYLE, "figure.dpi": FILM_DPI}):
-        axes, movers = _compose(shown, panel, None, width)
+        axes, movers = _compose(shown, panel, None, width, shown.time[played])
         assert isinstance(axes.figure, Figure)
         _film.write(_pictures(axes.figure, movers, played), Path(output), fps)
 
@@ -81,8 +82,9 @@ def animate(
 def _frame_at(trace: Thinned, time: float | None) -> int:
     if time is None:
         return len(trace.time) - 1
-    if not 0 <= time <= trace.time[-1] * (1 + 1e-9):
-        raise InputError(f"time {time:g} is outside the run, which lasts {trace.time[-1]:g} s")
+    first, last = trace.time[0], trace.log_until or trace.time[-1]
+    if not first * (1 - 1e-9) <= time <= last * (1 + 1e-9):
+        raise InputError(f"time {time:g} is outside the run as traced, {first:g} to {last:g} s")
     return int(np.abs(trace.time - time).argmin())
 
 
@@ -99,7 +101,11 @@ def _choose(trace: Thinned, name: str | None, most: int) -> list[Panel]:
 
 
 def _compose(
-    trace: Thinned, name: str | None, ax: Axes | None, width: float | None
+    trace: Thinned,
+    name: str | None,
+    ax: Axes | None,
+    width: float | None,
+    film: Array | None = None,
 ) -> tuple[Axes, list[Mover]]:
     panels = _choose(trace, name, MOST_PANELS if ax is None else 1)
     column = _new_column(panels, width or DEFAULT_WIDTH) if ax is None else [ax]
@@ -110,6 +116,8 @@ def _compose(
     if notes:
         lines.append(f"thinned: {', '.join(notes)}")
         warnings.warn(f"the trace is {lines[-1]}", ResultsWarning, stacklevel=3)
+    if film is not None:
+        lines += _advise_window(trace, film, min(drawing.longest_gap for drawing in drawings))
     title = "\n".join(textwrap.fill(line, max(20, int(15 * inches))) for line in lines)
     column[0].set_title(title, loc="left")
     keys = {str(key.get_label()): key for drawing in drawings for key in drawing.legend}
@@ -127,6 +135,27 @@ def _compose(
         )
     movers = [move for drawing in drawings for move in drawing.movers]
     return column[0], [*movers, _clock(trace, column[0])]
+
+
+def _advise_window(trace: Thinned, film: Array, longest_gap: float) -> list[str]:
+    """Warns if a film with these times would jump, and returns a line for its title."""
+    gap = (film[-1] - film[0]) / max(len(film) - 1, 1)
+    if gap <= longest_gap:
+        return []
+    problem = f"frames are {gap:.3g} s apart, too far to show motion"
+    length = FILM_FRAMES * longest_gap / 2
+    if film[-1] - film[0] <= length:
+        remedy = "ask for more --frames, of the film or of `mbot replay`"
+        warnings.warn(f"{problem}; {remedy}", ResultsWarning, stacklevel=4)
+        return [problem]
+    start = round((film[0] + film[-1] - length) / 2, -int(np.log10(length)))
+    warnings.warn(
+        f"{problem}. Trace a window of the run, as in\n  mbot replay RESULTS.h5 {trace.run_id} "
+        f"--trace window.h5 --from {start:.10g} --until {start + length:.10g}",
+        ResultsWarning,
+        stacklevel=4,
+    )
+    return [f"{problem}: replay with --from and --until"]
 
 
 def _new_column(panels: list[Panel], width: float) -> list[Axes]:

@@ -37,6 +37,7 @@ class Trace:
     units: dict[str, str] = field(repr=False)
     labels: dict[str, list[str]] = field(repr=False)
     events: pd.DataFrame = field(repr=False)
+    log_until: float | None = field(default=None, repr=False, kw_only=True)  # if the run went on
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,6 +48,14 @@ class Thinned(Trace):
     notes: list[str] = field(repr=False)
 
 
+@dataclass(frozen=True)
+class Needs:
+    """What a view asks of the thinning."""
+
+    whole: tuple[str, ...] = ()  # fields that keep every column
+    log: bool = True  # whether it draws any events
+
+
 def load_trace(path: str | os.PathLike[str]) -> Trace:
     """All of a file written by `mbot replay --trace`."""
 
@@ -55,24 +64,30 @@ def load_trace(path: str | os.PathLike[str]) -> Trace:
         state = {name: values[:] for name, values in trace.state.items()}
         return replace(trace, state=state, events=_read_events(file["events"], 1))
 
-    return _open(Path(path), read)
+    return open_trace(Path(path), read)
 
 
-def thinned(source: Trace | str | os.PathLike[str]) -> Thinned:
+def thinned(
+    source: Trace | str | os.PathLike[str], needs_of: Callable[[Trace], Needs] = lambda _: Needs()
+) -> Thinned:
     """Few enough frames, agents and events to draw. Of a file, only those are held in memory."""
 
     def read(file: h5py.File) -> Thinned:
+        trace = _unread(file)
+        needs = needs_of(trace)
+        if not needs.log:
+            return _thin(trace, 1, needs)
         stride = _stride(len(file["events/id"]), MOST_EVENTS)
-        trace = replace(_unread(file), events=_read_events(file["events"], stride))
-        return _thin(trace, stride)
+        return _thin(replace(trace, events=_read_events(file["events"], stride)), stride, needs)
 
     if not isinstance(source, Trace):
-        return _open(Path(source), read)
-    stride = _stride(len(source.events), MOST_EVENTS)
-    return _thin(replace(source, events=source.events.iloc[::stride]), stride)
+        return open_trace(Path(source), read)
+    needs = needs_of(source)
+    stride = _stride(len(source.events), MOST_EVENTS) if needs.log else 1
+    return _thin(replace(source, events=source.events.iloc[::stride]), stride, needs)
 
 
-def _open(path: Path, read: Callable[[h5py.File], T]) -> T:
+def open_trace(path: Path, read: Callable[[h5py.File], T]) -> T:
     if not path.exists():
         raise InputError(f"{path}: no such file")
     try:
@@ -120,7 +135,13 @@ def _unread(file: h5py.File) -> Trace:
             if "labels" in values.attrs
         },
         events=pd.DataFrame(),
+        log_until=log_until(file),
     )
+
+
+def log_until(file: h5py.File) -> float | None:
+    """Where `mbot replay --until` cut the trace short."""
+    return float(file.attrs["log_until"]) if "log_until" in file.attrs else None
 
 
 def _read_events(group: Mapping[str, Any], stride: int) -> pd.DataFrame:
@@ -145,14 +166,17 @@ def _one_of_each(count: int, stride: int) -> Array:
     return np.unique([0, *np.minimum(picks, count - 1), count - 1])
 
 
-def _thin(trace: Trace, event_stride: int) -> Thinned:
+def _thin(trace: Trace, event_stride: int, needs: Needs) -> Thinned:
     count = len(trace.time)
     if not count or not trace.state:
         raise InputError(f"the trace of {trace.run_id} holds no state over time to draw")
     stride = _stride(count - 2, MOST_FRAMES - 2)
     frames = _one_of_each(count, stride)
     sizes = {name: values.shape[1] for name, values in trace.state.items()}
-    agents = {name: range(0, size, _stride(size, MOST_AGENTS)) for name, size in sizes.items()}
+    agents = {
+        name: range(0, size, 1 if name in needs.whole else _stride(size, MOST_AGENTS))
+        for name, size in sizes.items()
+    }
     state = {
         name: _drawable(np.stack([values[frame, :: agents[name].step] for frame in frames]))
         for name, values in trace.state.items()

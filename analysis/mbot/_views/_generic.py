@@ -5,10 +5,11 @@ from functools import partial
 from matplotlib.axes import Axes
 
 from mbot._figures import PALETTE
-from mbot._trace_file import Thinned
+from mbot._trace_file import Needs, Thinned
 from mbot._views import _parts as parts
 from mbot._views._parts import Drawing, Panel
 
+NEEDS = Needs(log=False)
 MOST_LINES = 32
 
 

@@ -27,6 +27,7 @@ class Drawing:
     movers: list[Mover]  # from back to front
     legend: list[Artist] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)  # of any further thinning
+    longest_gap: float = np.inf  # s between a film's frames, beyond which it shows no motion
 
 
 @dataclass(frozen=True)
