@@ -79,6 +79,17 @@ void *mbot_arena_take(mbot_arena *arena, size_t count, size_t size)
     return memory;
 }
 
+void *mbot_arena_grow(mbot_arena *arena, void *old, size_t *room, size_t needed, size_t size)
+{
+    if (old && needed <= *room) return old;
+    size_t larger = GREATER(needed, 2 * *room + 16);
+    void *copy = mbot_arena_take(arena, larger, size);
+    if (!copy) return NULL;
+    if (old) memcpy(copy, old, *room * size);
+    *room = larger;
+    return copy;
+}
+
 bool mbot_arena_failed(const mbot_arena *arena) { return arena->failed; }
 
 size_t mbot_arena_used(const mbot_arena *arena) { return arena->used; }
