@@ -13,7 +13,8 @@ void mbot_arena_free(mbot_arena *arena);
 /* Zeroed, aligned to 64 bytes and padded to a multiple of 64. NULL when memory runs out. */
 void *mbot_arena_take(mbot_arena *arena, size_t count, size_t size);
 
-/* An array with room for `needed` items: `old` if its `*room` is enough, or else a larger copy, with
+/* An array with room for `needed` items: `old` if its `*room` is enough, or else a larger copy,
+ * with
  * `*room` updated. Start with NULL and 0. NULL when memory runs out. */
 void *mbot_arena_grow(mbot_arena *arena, void *old, size_t *room, size_t needed, size_t size);
 

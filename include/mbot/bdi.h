@@ -48,7 +48,7 @@ typedef struct {
 
 typedef struct {
     const char *name;
-    int32_t trigger;                                             /* the type of goal that it serves */
+    int32_t trigger; /* the type of goal that it serves */
     bool (*context)(void *world, int32_t agent, mbot_goal goal); /* NULL: always applicable */
     const mbot_bdi_step *steps;                                  /* end with a row of zeros */
     uint64_t retries; /* from its first step, before the next applicable plan replaces it */

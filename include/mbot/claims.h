@@ -26,7 +26,8 @@ int32_t mbot_claim_holder(const mbot_claim *claim, double now);
  * for the others and renew it. */
 bool mbot_claim_make(mbot_claim *claim, int32_t agent, double now, double lifetime);
 
-/* Holds it for `lifetime` from now, and against any further bid. False unless the agent holds it. */
+/* Holds it for `lifetime` from now, and against any further bid. False unless the agent holds it.
+ */
 bool mbot_claim_renew(mbot_claim *claim, int32_t agent, double now, double lifetime);
 
 /* False, and nothing changes, unless the agent holds it. */

@@ -1,0 +1,129 @@
+/* The warehouse model's declaration. */
+#include "warehouse.h"
+
+#define MOST_ORDERS 2e7
+#define MOST_BELIEFS 1e8
+
+static const char *const switches[] = {[OFF] = "off", [ON] = "on", NULL};
+static const char *const deliveries[] = {[SCOPED] = "scoped", [BROADCAST] = "broadcast", NULL};
+static const char *const traffics[] = {[RESERVED] = "reserved", [FREE] = "free", NULL};
+static const char *const services[] = {[NORMAL] = "normal", [EXPONENTIAL] = "exponential", NULL};
+static const char *const demands[] = {[AT_RANDOM] = "random", [IN_TURN] = "in_turn", NULL};
+
+#define ROW(member, unit, preset, doc)                                                             \
+#member, unit, doc, preset, offsetof(warehouse_parameters, member)
+
+static const mbot_parameter parameter_table[] = {
+    {ROW(map, "", "none", "A Moving AI or League of Robot Runners map; none: a generated layout"),
+     MBOT_FILE, MBOT_PREPARES},
+    {ROW(shelves, "", "0", "Shelves; 0: 48, or as many as the map has room for"), MBOT_INTEGER,
+     MBOT_PREPARES, 0, 1e6},
+    {ROW(stations, "", "0", "Picking stations; 0: 4, or as the map suggests"), MBOT_INTEGER,
+     MBOT_PREPARES, 0, 1e4},
+    {ROW(bays, "", "40", "Least number of bays in a generated layout; one per AGV and charger"),
+     MBOT_INTEGER, MBOT_PREPARES, 2, 1e5},
+    {ROW(chargers, "", "0", "Chargers; 0: one for every 4 AGVs"), MBOT_INTEGER, 0, 0, 1e4},
+    {ROW(agents, "", "12", "AGVs"), MBOT_INTEGER, 0, 1, 1e4},
+    {ROW(order_rate, "1/s", "0.15", "Mean rate of the Poisson stream of orders"), MBOT_REAL, 0, 0,
+     1e6},
+    {ROW(demand, "", "random", "Which shelf an order needs: any alike, or each in turn"),
+     MBOT_CHOICE, .choices = demands},
+    {ROW(due_time, "s", "120", "Time from placing an order until it is late"), MBOT_REAL, 0, 1e-3,
+     1e9},
+    {ROW(duration, "s", "28800", "Length of the shift"), MBOT_REAL, MBOT_ABOVE_MIN, 0, 1e8},
+    {ROW(warmup, "s", "600", "Time at the start that the metrics leave out"), MBOT_REAL, 0, 0, 1e8},
+    {ROW(reservation, "", "on", "Whether an AGV claims a shelf before it sets out"), MBOT_CHOICE,
+     .choices = switches},
+    {ROW(delivery, "", "scoped", "Whether news of orders reaches comm_range, or everyone"),
+     MBOT_CHOICE, .choices = deliveries},
+    {ROW(traffic, "", "reserved", "Whether AGVs book their cells, or pass through each other"),
+     MBOT_CHOICE, .choices = traffics},
+    {ROW(speed, "m/s", "2", "Driving speed; inf needs traffic=free"), MBOT_REAL, MBOT_INF_ALLOWED,
+     1e-3, INFINITY},
+    {ROW(time_noise, "", "0.075", "Standard deviation of an action's time, as a share of it"),
+     MBOT_REAL, 0, 0, 1},
+    {ROW(lift_time, "s", "2.2", "Time to lift a shelf, and to set it down"), MBOT_REAL, 0, 0, 1e6},
+    {ROW(pick_time, "s", "10", "Mean time at a station"), MBOT_REAL, 0, 0, 1e6},
+    {ROW(service, "", "normal", "How the time at a station is distributed"), MBOT_CHOICE,
+     .choices = services},
+    {ROW(belief_time, "s", "0.05", "Time to digest one message or percept"), MBOT_REAL, 0, 0, 1e6},
+    {ROW(deliberation_time, "s", "0.1", "Time to decide what to do next"), MBOT_REAL, 0, 0, 1e6},
+    {ROW(desire_lifetime, "s", "30", "How long an AGV keeps wanting an order that it heard of"),
+     MBOT_REAL, MBOT_ABOVE_MIN | MBOT_INF_ALLOWED, 0, INFINITY},
+    {ROW(comm_range, "m", "10", "Reach of scoped news, from the shelf"), MBOT_REAL,
+     MBOT_INF_ALLOWED, 0, INFINITY},
+    {ROW(message_delay, "s", "0.01", "Time that any message takes"), MBOT_REAL, 0, 0, 1e3},
+    {ROW(delay_per_metre, "s/m", "0.001", "Further time per metre to its receiver"), MBOT_REAL, 0,
+     0, 1e3},
+    {ROW(w_distance, "1/m", "1", "Priority that a desire loses per metre of driving"), MBOT_REAL, 0,
+     0, 1e6},
+    {ROW(w_urgency, "1/s", "0.2", "Priority that an order gains per second of its age"), MBOT_REAL,
+     0, 0, 1e6},
+    {ROW(w_battery, "", "1", "Priority that charging gains per percent of charge lacking"),
+     MBOT_REAL, 0, 0, 1e6},
+    {ROW(battery_range, "m", "20000", "Driving that empties a battery"), MBOT_REAL,
+     MBOT_INF_ALLOWED, 1, INFINITY},
+    {ROW(standby_time, "s", "86400", "Time that empties a battery without driving"), MBOT_REAL,
+     MBOT_INF_ALLOWED, 1, INFINITY},
+    {ROW(charge_time, "s", "900", "Time to fill an empty battery"), MBOT_REAL, 0, 1e-3, 1e6},
+    {0},
+};
+
+static const mbot_outcome outcomes[] = {
+    [STEADY] = {"steady", "The fleet kept up with the orders", MBOT_STABLE},
+    [SATURATED] = {"saturated", "The backlog kept growing"},
+    [DEADLOCKED] = {"deadlocked", "Orders waited for 10 minutes in which no AGV worked"},
+    [STRANDED] = {"stranded", "A battery ran flat"},
+    {0},
+};
+
+static const void *prepare(const void *parameters, mbot_arena *arena, mbot_error *error)
+{
+    const warehouse_parameters *p = parameters;
+    return floor_prepare(p->map, p->shelves, p->stations, p->bays, arena, error);
+}
+
+static bool check(const void *parameters, const void *prepared, mbot_error *error)
+{
+    const warehouse_parameters *p = parameters;
+    const warehouse_floor *floor = prepared;
+    long long needed = p->agents + warehouse_chargers(p);
+    if (needed > floor->bays.count)
+        return mbot_refuse(error, "agents and chargers need %lld bays, and the floor has %d; %s",
+                           needed, floor->bays.count,
+                           p->map ? "use fewer, or a roomier map" : "raise bays");
+    if (p->warmup >= p->duration)
+        return mbot_refuse(error, "warmup (%g s) must be shorter than duration (%g s)", p->warmup,
+                           p->duration);
+    if (p->traffic == RESERVED && p->speed > 1e3)
+        return mbot_refuse(error, "a speed above 1000 m/s needs traffic=free");
+    if (p->order_rate * p->duration > MOST_ORDERS)
+        return mbot_refuse(error, "order_rate times duration is above the limit of %.0f orders",
+                           MOST_ORDERS);
+    if ((double)p->agents * floor->shelves.count > MOST_BELIEFS)
+        return mbot_refuse(error, "agents times shelves is above the limit of %.0f", MOST_BELIEFS);
+    return true;
+}
+
+static double next_time(const void *state)
+{
+    return mbot_events_next_time(((const warehouse *)state)->events);
+}
+
+const mbot_model mbot_warehouse_model = {
+    MBOT_MODEL_HEADER,
+    .revision = 1,
+    .name = "warehouse",
+    .doc = "AGVs with beliefs, desires and intentions fetch shelves for a stream of orders",
+    .parameters = parameter_table,
+    .outcomes = outcomes,
+    .metrics = warehouse_metrics,
+    .parameters_size = sizeof(warehouse_parameters),
+    .create = warehouse_create,
+    .step = warehouse_step,
+    .measure = warehouse_measure,
+    .show = warehouse_show,
+    .prepare = prepare,
+    .check = check,
+    .next_time = next_time,
+};

@@ -1,0 +1,259 @@
+/* The AGVs' plans, and what each step does to the world. */
+#include "warehouse.h"
+
+#define UNUSED __attribute__((unused))
+
+static double round_trip(const warehouse *w) { return 2 * w->p->message_delay; }
+
+double claim_lifetime(const warehouse *w) { return 3 * TICK_PERIOD + round_trip(w); }
+
+static mbot_step_result finish_driving(void *world, int32_t agent, UNUSED mbot_goal goal)
+{
+    return drive_finish(world, agent) ? MBOT_STEP_DONE : MBOT_STEP_AGAIN;
+}
+
+static mbot_step_result learn_and_fail(warehouse *w, int32_t agent, int32_t number)
+{
+    mbot_bdi_perceive(w->minds, agent, (mbot_belief){BELIEF_DUE, number, 0});
+    return MBOT_STEP_FAILED;
+}
+
+/* ---- Getting the shelf ---- */
+
+static double bid(void *world, int32_t agent, mbot_goal goal)
+{
+    warehouse *w = world;
+    if (w->waiting[goal.subject])
+        mbot_claim_make(&w->shelves[goal.subject].claim, agent, now_in(w), claim_lifetime(w));
+    return round_trip(w);
+}
+
+static mbot_step_result confirm_claim(void *world, int32_t agent, mbot_goal goal)
+{
+    warehouse *w = world;
+    if (!mbot_claim_renew(&w->shelves[goal.subject].claim, agent, now_in(w), claim_lifetime(w)))
+        return learn_and_fail(w, agent, goal.subject);
+    w->agvs[agent].shelf = goal.subject;
+    orders_set_taken(w, goal.subject, true);
+    return MBOT_STEP_DONE;
+}
+
+static void set_out(warehouse *w, int32_t agent, int32_t number)
+{
+    agv *self = &w->agvs[agent];
+    self->shelf = number;
+    self->pursuing = true;
+    self->set_out = now_in(w);
+    if (!w->shelves[number].pursuers++) return;
+    w->tally.conflicts++;
+    warehouse_log(w, agent, "conflict", number, "another AGV is already after this shelf");
+}
+
+static double drive_to_shelf(void *world, int32_t agent, mbot_goal goal)
+{
+    warehouse *w = world;
+    if (!w->agvs[agent].pursuing) set_out(w, agent, goal.subject);
+    agv_set_task(w, agent, FETCHING);
+    return drive_up_to(w, agent, shelf_cell(w, goal.subject));
+}
+
+static bool can_be_lifted(const warehouse *w, int32_t number)
+{
+    return w->waiting[number] && !w->shelves[number].lifted;
+}
+
+static mbot_step_result look_for_shelf(void *world, int32_t agent, mbot_goal goal)
+{
+    warehouse *w = world;
+    drive_finish(w, agent);
+    int32_t away = distance_between(&w->distances, traffic_cell(&w->traffic, agent),
+                                    shelf_cell(w, goal.subject));
+    if (away <= SIGHT && !can_be_lifted(w, goal.subject))
+        return learn_and_fail(w, agent, goal.subject);
+    return away ? MBOT_STEP_AGAIN : MBOT_STEP_DONE;
+}
+
+static double lift(void *world, int32_t agent, mbot_goal goal)
+{
+    warehouse *w = world;
+    if (!can_be_lifted(w, goal.subject)) return 0;
+    w->shelves[goal.subject].lifted = true;
+    w->load[agent] = goal.subject;
+    orders_set_taken(w, goal.subject, true);
+    w->agvs[agent].order = orders_take_oldest(w, goal.subject, w->agvs[agent].set_out);
+    return agv_work(w, agv_noisy(w, agent, w->p->lift_time));
+}
+
+static mbot_step_result check_load(void *world, int32_t agent, mbot_goal goal)
+{
+    warehouse *w = world;
+    return w->load[agent] == goal.subject ? MBOT_STEP_DONE : learn_and_fail(w, agent, goal.subject);
+}
+
+/* ---- At a station or a charger ---- */
+
+static double approach(void *world, int32_t agent, mbot_goal goal)
+{
+    warehouse *w = world;
+    agv *self = &w->agvs[agent];
+    bool charging = goal.type == GOAL_CHARGE;
+    agv_set_task(w, agent, charging ? CHARGING : CARRYING);
+    if (!self->chosen && charging)
+        facility_choose(w, agent, w->charger, w->chargers, w->p->charge_time / 2);
+    else if (!self->chosen)
+        facility_choose(w, agent, w->stations, w->floor->stations.count, w->p->pick_time);
+    if (self->chosen->user == agent) return MBOT_SKIP;
+    return drive_to_bay_near(w, agent, self->chosen->cell);
+}
+
+static double wait_for_turn(void *world, int32_t agent, mbot_goal goal)
+{
+    if (facility_join(world, agent)) return MBOT_SKIP;
+    if (goal.type == GOAL_DELIVER) agv_set_task(world, agent, QUEUEING);
+    return MBOT_UNTIL_WOKEN;
+}
+
+static double dock(void *world, int32_t agent, UNUSED mbot_goal goal)
+{
+    warehouse *w = world;
+    agv *self = &w->agvs[agent];
+    if (self->blocking == self->chosen) self->blocking = NULL; /* it never left */
+    return drive_to(w, agent, self->chosen->cell);
+}
+
+/* The time belongs to the order, so that it is the same under every policy. */
+static double pick(void *world, int32_t agent, UNUSED mbot_goal goal)
+{
+    warehouse *w = world;
+    uint64_t seed = w->context->seed, id = (uint64_t)w->agvs[agent].order;
+    agv_set_task(w, agent, PICKING);
+    if (w->p->service == EXPONENTIAL)
+        return agv_work(w,
+                        w->p->pick_time * (0 - mbot_log(1 - mbot_uniform(seed, DRAW_PICK, 0, id))));
+    return agv_work(w, with_noise(w, w->p->pick_time, mbot_normal(seed, DRAW_PICK, 0, id)));
+}
+
+static mbot_step_result finish_picking(void *world, int32_t agent, UNUSED mbot_goal goal)
+{
+    orders_deliver(world, agent);
+    facility_give_up(world, agent);
+    agv_set_task(world, agent, RETURNING);
+    return MBOT_STEP_DONE;
+}
+
+static double charge(void *world, int32_t agent, UNUSED mbot_goal goal)
+{
+    warehouse *w = world;
+    agv_set_charging(w, agent, true);
+    return agv_work(w, agv_noisy(w, agent, (1 - w->battery[agent]) * w->p->charge_time));
+}
+
+static mbot_step_result finish_charging(void *world, int32_t agent, UNUSED mbot_goal goal)
+{
+    warehouse *w = world;
+    agv_set_charging(w, agent, false);
+    w->battery[agent] = 1;
+    mbot_bdi_perceive(w->minds, agent, (mbot_belief){BELIEF_BATTERY, 0, 1});
+    return MBOT_STEP_DONE;
+}
+
+/* ---- Afterwards ---- */
+
+static double drive_back(void *world, int32_t agent, mbot_goal goal)
+{
+    agv_set_task(world, agent, RETURNING);
+    return drive_to(world, agent, shelf_cell(world, goal.subject));
+}
+
+static double set_down(void *world, int32_t agent, UNUSED mbot_goal goal)
+{
+    warehouse *w = world;
+    return agv_work(w, agv_noisy(w, agent, w->p->lift_time));
+}
+
+static void let_go_of_shelf(warehouse *w, int32_t agent)
+{
+    agv *self = &w->agvs[agent];
+    if (self->shelf == NONE) return;
+    shelf *this = &w->shelves[self->shelf];
+    this->pursuers -= self->pursuing;
+    bool claimed = mbot_claim_release(&this->claim, agent, now_in(w));
+    bool carried = w->load[agent] != NONE;
+    if (carried) this->lifted = false;
+    if (claimed || carried) orders_set_taken(w, self->shelf, false);
+    w->load[agent] = self->shelf = NONE;
+    self->pursuing = false;
+}
+
+static mbot_step_result finish_setting_down(void *world, int32_t agent, UNUSED mbot_goal goal)
+{
+    let_go_of_shelf(world, agent);
+    return MBOT_STEP_DONE;
+}
+
+static double ask_for_work(void *world, int32_t agent, UNUSED mbot_goal goal)
+{
+    warehouse *w = world;
+    return w->open_count ? orders_offer(w, agent) : MBOT_SKIP;
+}
+
+static double park(void *world, int32_t agent, UNUSED mbot_goal goal)
+{
+    agv_set_task(world, agent, PARKING);
+    return drive_to_any_bay(world, agent);
+}
+
+void plans_leave(void *world, int32_t agent, mbot_goal goal, mbot_leaving why)
+{
+    facility_give_up(world, agent);
+    if (goal.type == GOAL_DELIVER && why != MBOT_SUSPENDED) let_go_of_shelf(world, agent);
+    agv_set_task(world, agent, IDLE);
+}
+
+/* ---- The table ---- */
+
+static const mbot_bdi_step claim_and_fetch[] = {
+    {"claim the shelf", bid, confirm_claim},
+    {"drive to the shelf", drive_to_shelf, look_for_shelf, MBOT_INTERRUPTIBLE},
+    {"lift the shelf", lift, check_load},
+    {"drive towards a station", approach, finish_driving, MBOT_INTERRUPTIBLE},
+    {"wait for the station", wait_for_turn},
+    {"drive to the station", dock, finish_driving},
+    {"have the order picked", pick, finish_picking},
+    {"drive back", drive_back, finish_driving, MBOT_INTERRUPTIBLE},
+    {"set the shelf down", set_down, finish_setting_down},
+    {"ask for work", ask_for_work},
+    {0},
+};
+
+static const mbot_bdi_step recharge[] = {
+    {"drive towards a charger", approach, finish_driving},
+    {"wait for the charger", wait_for_turn},
+    {"drive to the charger", dock, finish_driving},
+    {"charge", charge, finish_charging},
+    {"ask for work", ask_for_work},
+    {0},
+};
+
+static const mbot_bdi_step make_way[] = {
+    {"drive to a bay", park, finish_driving, MBOT_INTERRUPTIBLE},
+    {0},
+};
+
+static bool reserves(void *world, UNUSED int32_t agent, UNUSED mbot_goal goal)
+{
+    return ((warehouse *)world)->p->reservation == ON;
+}
+
+static bool does_not_reserve(void *world, int32_t agent, mbot_goal goal)
+{
+    return !reserves(world, agent, goal);
+}
+
+const mbot_bdi_plan warehouse_plans[] = {
+    {"claim and fetch", GOAL_DELIVER, reserves, claim_and_fetch},
+    {"fetch", GOAL_DELIVER, does_not_reserve, claim_and_fetch + 1},
+    {"recharge", GOAL_CHARGE, NULL, recharge},
+    {"make way", GOAL_PARK, NULL, make_way},
+    {0},
+};

@@ -1,0 +1,208 @@
+/* AGVs fetch shelves to stations for a stream of orders. See docs/warehouse.md. */
+#ifndef MBOT_WAREHOUSE_H
+#define MBOT_WAREHOUSE_H
+
+#include "distances.h"
+#include "traffic.h"
+
+#include <mbot/bdi.h>
+#include <mbot/claims.h>
+
+#define TICK_PERIOD 10.0 /* s between battery readings, renewals of claims and roll calls */
+#define BATTERY_RESERVE 0.2
+
+enum { OFF, ON };
+enum { SCOPED, BROADCAST };
+enum { RESERVED, FREE };
+enum { NORMAL, EXPONENTIAL };
+enum { AT_RANDOM, IN_TURN };
+
+typedef struct {
+    const mbot_input *map;
+    int64_t shelves, stations, bays, chargers, agents;
+    double order_rate, due_time, duration, warmup;
+    int64_t demand, reservation, delivery, traffic, service;
+    double speed, time_noise, lift_time, pick_time;
+    double belief_time, deliberation_time, desire_lifetime;
+    double comm_range, message_delay, delay_per_metre;
+    double w_distance, w_urgency, w_battery;
+    double battery_range, standby_time, charge_time;
+} warehouse_parameters;
+
+enum { STEADY, SATURATED, DEADLOCKED, STRANDED };
+enum { DRAW_ARRIVAL, DRAW_SHELF, DRAW_PICK, DRAW_ACTION, DRAW_BATTERY };
+enum { ORDER_ARRIVES, TICK, WARMUP_ENDS, SHIFT_ENDS };
+enum { BELIEF_DUE, BELIEF_BATTERY }; /* when a free shelf's oldest order is due; 0 for no work */
+enum { GOAL_DELIVER, GOAL_CHARGE, GOAL_PARK };
+enum { IDLE, FETCHING, CARRYING, QUEUEING, PICKING, RETURNING, CHARGING, PARKING };
+enum { NONE = -1 };
+enum { SIGHT = 4 }; /* m from which an AGV sees whether a shelf is there */
+
+/* A count, and its integral over time since the warm-up. */
+typedef struct {
+    int64_t value;
+    double since, area;
+} gauge;
+
+typedef struct {
+    double placed;
+    int32_t next; /* for the same shelf */
+} order;
+
+typedef struct {
+    int32_t oldest, newest; /* of its waiting orders */
+    int32_t open_index;     /* in the list of open shelves, or NONE */
+    int32_t pursuers;       /* AGVs that have set out for it or carry it */
+    bool taken, lifted;
+    mbot_claim claim;
+} shelf;
+
+/* A station or a charger. AGVs use it one at a time. */
+typedef struct {
+    int32_t cell;
+    int32_t expected; /* AGVs that have chosen it and not finished */
+    int32_t user, first_waiting, last_waiting;
+} facility;
+
+typedef struct {
+    int32_t shelf, order; /* what it is after, and for which order once it has lifted the shelf */
+    bool pursuing;
+    double set_out;
+
+    facility *chosen, *blocking; /* the one that it will use; the one that it has yet to leave */
+    int32_t next_waiting;
+
+    int32_t target, vain_tries; /* of its drive */
+    bool driving;
+
+    double battery_rate, battery_since; /* 1/s, s */
+    uint64_t draws;
+} agv;
+
+/* Since the warm-up. */
+typedef struct {
+    double began;
+    int64_t placed, responses, delivered, conflicts, metres, waiting_at_start;
+    uint64_t events_before;
+    double response_time, order_time, lateness;
+} tally;
+
+typedef struct {
+    const mbot_context *context;
+    const warehouse_parameters *p;
+    const warehouse_floor *floor;
+    int32_t agents, chargers;
+    mbot_events *events;
+    mbot_bdi *minds;
+    distances distances;
+    traffic traffic;
+
+    agv *agvs;
+    shelf *shelves;
+    facility *stations, *charger;
+    uint8_t *kind;                /* of each cell, with the chargers */
+    int32_t *to_bay, *to_charger; /* m from each cell to the nearest */
+    double urgent_level;          /* a battery below this suspends a delivery */
+
+    order *orders;
+    size_t order_room;
+    int64_t placed, delivered, unlifted;
+    int32_t *open, open_count; /* shelves that have orders and are not taken */
+
+    /* Per AGV, and `waiting` per shelf, as traces show them. */
+    double *x, *y, *battery;
+    uint8_t *task;
+    int32_t *load, *waiting;
+    bool *called; /* by this roll call */
+
+    tally tally;
+    gauge backlog, delivering, picking;
+    double *order_times, *sorted_times;
+    double min_battery, busy_until, stalled_for;
+} warehouse;
+
+static inline double now_in(const warehouse *w) { return mbot_events_now(w->events); }
+
+static inline void gauge_add(const warehouse *w, gauge *count, int64_t change)
+{
+    count->area += (double)count->value * (now_in(w) - count->since);
+    count->since = now_in(w);
+    count->value += change;
+}
+
+static inline int32_t shelf_cell(const warehouse *w, int32_t number)
+{
+    return w->floor->shelves.at[number];
+}
+
+#define warehouse_log(w, who, what, about, ...)                                                    \
+    do {                                                                                           \
+        if ((w)->context->log)                                                                     \
+            mbot_events_log((w)->events,                                                           \
+                            (mbot_event){.time = now_in(w),                                        \
+                                         .end = now_in(w),                                         \
+                                         .agent = (who),                                           \
+                                         .subject = (about),                                       \
+                                         .type = (what)},                                          \
+                            __VA_ARGS__);                                                          \
+    } while (0)
+
+/* create.c */
+int64_t warehouse_chargers(const warehouse_parameters *p);
+void *warehouse_create(mbot_context *context, mbot_error *error);
+
+/* shift.c */
+int warehouse_step(void *state, mbot_error *error);
+
+/* orders.c */
+void orders_await_next(warehouse *w);
+void orders_place(warehouse *w);
+void orders_set_taken(warehouse *w, int32_t number, bool taken);
+/* What there is to believe about the shelf. */
+mbot_belief orders_news(const warehouse *w, int32_t number);
+int32_t orders_take_oldest(warehouse *w, int32_t number, double set_out);
+void orders_deliver(warehouse *w, int32_t agent);
+/* Returns how long the answer takes. */
+double orders_offer(warehouse *w, int32_t agent);
+void orders_roll_call(warehouse *w);
+
+/* agv.c */
+/* The time with the noise of one action. */
+double agv_noisy(warehouse *w, int32_t agent, double time);
+double with_noise(const warehouse *w, double time, double normal);
+/* Returns `duration`, having noted that work is under way. */
+double agv_work(warehouse *w, double duration);
+void agv_set_task(warehouse *w, int32_t agent, uint8_t task);
+void agv_settle_battery(warehouse *w, int32_t agent);
+void agv_set_charging(warehouse *w, int32_t agent, bool charging);
+void agv_read_battery(warehouse *w, int32_t agent);
+
+/* driving.c. Each returns the duration of an action that brings the AGV closer, or MBOT_SKIP. */
+double drive_to(warehouse *w, int32_t agent, int32_t cell);
+double drive_up_to(warehouse *w, int32_t agent, int32_t cell);
+double drive_to_bay_near(warehouse *w, int32_t agent, int32_t cell);
+double drive_to_any_bay(warehouse *w, int32_t agent);
+/* Ends such an action. True if the AGV is where it meant to go. */
+bool drive_finish(warehouse *w, int32_t agent);
+
+/* facilities.c */
+void facility_choose(warehouse *w, int32_t agent, facility *among, int32_t count, double use_time);
+/* True if it is the AGV's turn at once. If not, it will be woken. */
+bool facility_join(warehouse *w, int32_t agent);
+/* The AGV has used the one that it chose, or no longer will. */
+void facility_give_up(warehouse *w, int32_t agent);
+/* The AGV has booked a trip away. */
+void facility_vacate(warehouse *w, int32_t agent);
+
+/* plans.c, rules.c */
+extern const mbot_bdi_plan warehouse_plans[];
+extern const mbot_bdi_program warehouse_program;
+double claim_lifetime(const warehouse *w);
+void plans_leave(void *world, int32_t agent, mbot_goal goal, mbot_leaving why);
+
+/* measure.c */
+extern const mbot_metric warehouse_metrics[];
+void warehouse_measure(void *state, double *metrics);
+void warehouse_show(void *state, mbot_viewer *viewer);
+
+#endif
