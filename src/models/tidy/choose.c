@@ -43,9 +43,10 @@ static void fill_grid_if_worthwhile(tidy *t)
     t->gridded = looks > (int64_t)LOOKS_PER_SORTING * t->box_count &&
                  t->loose_count > LOOKS_PER_SORTING && 3 * t->sight < t->p->side;
     if (!t->gridded) return;
+    /* The grid takes every box. Those not wanted get a cell each, so that no search meets many. */
     for (int32_t k = 0; k < t->box_count; k++) {
-        t->loose_x[k] = t->status[k] == LOOSE ? t->box_x[k] : NAN;
-        t->loose_y[k] = t->status[k] == LOOSE ? t->box_y[k] : NAN;
+        t->loose_x[k] = t->status[k] == LOOSE ? t->box_x[k] : 2 * t->sight * k;
+        t->loose_y[k] = t->status[k] == LOOSE ? t->box_y[k] : 0;
     }
     t->sorted =
         mbot_grid_fill_shared(t->grid, t->loose_x, t->loose_y, t->sight, t->context->threads);
