@@ -18,23 +18,27 @@ typedef struct {
     agenda_entry *heap;
     size_t count;
     uint32_t turn;
+    bool headless; /* the heap's top place is empty, so it ends one place further on */
 } agenda;
 
 /* Makes room for that many entries in all. False if memory ran out. */
 bool agenda_reserve(agenda *queue, size_t capacity, mbot_arena *arena);
 
 void agenda_add(agenda *queue, double time, uint32_t item);
-void agenda_remove_first(agenda *queue);
+
+/* These two need an entry to be there. */
+agenda_entry agenda_first(const agenda *queue);
+agenda_entry agenda_take(agenda *queue);
 
 /* Asks once about each item, and removes those that are not to be kept. */
 void agenda_filter(agenda *queue, bool (*keep)(void *owner, uint32_t item), void *owner);
 
-static inline uint32_t agenda_first_item(const agenda *queue) { return (uint32_t)queue->heap->tag; }
+static inline uint32_t agenda_item(agenda_entry entry) { return (uint32_t)entry.tag; }
 
-static inline double agenda_first_time(const agenda *queue)
+static inline double agenda_time(agenda_entry entry)
 {
     double time;
-    memcpy(&time, &queue->heap->time, sizeof time);
+    memcpy(&time, &entry.time, sizeof time);
     return time;
 }
 

@@ -7,7 +7,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 
-enum { FIRST_CAPACITY = 64, MOST_SLOTS = 1 << 30, LONGEST_NOTE = 1024 };
+enum { FIRST_CAPACITY = 64, CACHED_SLOTS = 4096, MOST_SLOTS = 1 << 30, LONGEST_NOTE = 1024 };
 
 /* A vacant slot has the number of the next vacant one for its state, or NO_SLOT. */
 enum { NO_SLOT = -1, ONCE = -2, REPEATING = -3, CANCELLED = -4 };
@@ -87,8 +87,9 @@ static bool keep_unless_cancelled(void *owner, uint32_t index)
 
 static inline void skip_cancelled(mbot_events *events)
 {
-    while (events->cancelled && !keep_unless_cancelled(events, agenda_first_item(&events->queue)))
-        agenda_remove_first(&events->queue);
+    while (events->cancelled &&
+           !keep_unless_cancelled(events, agenda_item(agenda_first(&events->queue))))
+        agenda_take(&events->queue);
 }
 
 /* ---- Posting and taking ---- */
@@ -160,12 +161,11 @@ bool mbot_events_cancel(mbot_events *events, mbot_ticket ticket)
 bool mbot_events_take(mbot_events *events, mbot_happening *happening)
 {
     if (events->queue.count == 0) return false;
-    uint32_t index = agenda_first_item(&events->queue);
+    agenda_entry first = agenda_take(&events->queue);
+    uint32_t index = agenda_item(first);
     const slot *due = &events->slots[index];
-    __builtin_prefetch(due);
-    events->now = agenda_first_time(&events->queue);
+    events->now = agenda_time(first);
     events->taken++;
-    agenda_remove_first(&events->queue);
     *happening = due->happening;
     events->cause = due->cause;
     if (due->state == REPEATING) {
@@ -175,6 +175,8 @@ bool mbot_events_take(mbot_events *events, mbot_happening *happening)
         vacate(events, index);
     }
     skip_cancelled(events);
+    if (events->queue.count > CACHED_SLOTS)
+        __builtin_prefetch(&events->slots[agenda_item(agenda_first(&events->queue))]);
     return true;
 }
 
@@ -182,7 +184,7 @@ double mbot_events_now(const mbot_events *events) { return events->now; }
 
 double mbot_events_next_time(const mbot_events *events)
 {
-    return events->queue.count ? agenda_first_time(&events->queue) : INFINITY;
+    return events->queue.count ? agenda_time(agenda_first(&events->queue)) : INFINITY;
 }
 
 size_t mbot_events_pending(const mbot_events *events)
