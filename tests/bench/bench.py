@@ -22,6 +22,8 @@ def shown(value: float) -> str:
 
 
 def report(case: Case, rounds: int) -> str:
+    if case.needs and not case.needs.exists():
+        return f"{case.name:28} skipped: needs {case.needs.name} under the folder MBOT_DATA names"
     values = [case.measure() for _ in range(rounds)]
     median, verdict = statistics.median(values), ""
     if case.at_least:

@@ -2,12 +2,17 @@
 
 import itertools
 import json
+import math
+import os
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from peers import BASELINES
 from timing import run
+
+DATA = Path(os.environ.get("MBOT_DATA", BASELINES.parents[3] / "shared/data")).resolve()
 
 
 @dataclass(frozen=True)
@@ -17,6 +22,7 @@ class Case:
     measure: Callable[[], float]
     at_least: float | None = None
     at_most: float | None = None
+    needs: Path | None = None
 
 
 @dataclass(frozen=True)
@@ -153,6 +159,46 @@ def coordinator_cases(programs: Programs) -> Iterator[Case]:
     yield served(100, 3_000_000)
 
 
+def event_cases(programs: Programs) -> Iterator[Case]:
+    def rate(command: list[object]) -> float:
+        """By CPU time, without the start of the process, for the peer and for us."""
+        return float(json.loads(run(command).output)["events_per_second"])
+
+    def nanoseconds(pending: int, load: str = "exponential") -> float:
+        return 1e9 / rate([programs.mbot.parent / "tests/bench_hold", pending, 10_000_000, load])
+
+    def versus_simpy() -> float:
+        peer = [programs.peer_python(), BASELINES / "simpy_mmc.py", "--model", "hold"]
+        return 1e9 / rate([*peer, "--pending", 1000]) / nanoseconds(1000)
+
+    def growth(load: str) -> float:
+        return nanoseconds(1_000_000, load) / nanoseconds(10, load)
+
+    yield Case("hold-simpy", "x SimPy", versus_simpy, 20)
+    for pending in (10**power for power in range(1, 7)):
+        yield Case(f"hold-{pending}", "ns an event", partial(nanoseconds, pending))
+    yield Case("hold-1000-cancels", "ns an event", partial(nanoseconds, 1000, "cancels"))
+    logarithmic = math.log10(1_000_000) / math.log10(10)
+    for name, load in (("hold-growth", "exponential"), ("hold-growth-ties", "ties")):
+        yield Case(name, "x time at 10", partial(growth, load), at_most=logarithmic)
+
+
+def warehouse_cases(programs: Programs) -> Iterator[Case]:
+    shift = programs.sweep("--model warehouse --replicates 1")
+    public_map = DATA / "warehouse/warehouse-10-20-10-2-1.map"
+    fleet = [*shift, f"map={public_map}", "agents=200", "order_rate=0.5"]
+    yield Case("warehouse-shift", "s", lambda: run(shift).seconds, at_most=0.1)
+    yield Case("warehouse-200", "s", lambda: run(fleet).seconds, needs=public_map)
+
+
 def all_cases(programs: Programs) -> list[Case]:
-    groups = (swarm_cases, flocking_cases, parallel_cases, scale_cases, coordinator_cases)
+    groups = (
+        swarm_cases,
+        flocking_cases,
+        parallel_cases,
+        scale_cases,
+        coordinator_cases,
+        event_cases,
+        warehouse_cases,
+    )
     return [case for group in groups for case in group(programs)]

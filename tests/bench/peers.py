@@ -16,10 +16,10 @@ def build_swarm_plain(folder: Path) -> Path:
 
 
 def install_python_peers(folder: Path) -> Path:
-    """Gives Mesa and Numba an environment of their own in `folder`, and returns its Python."""
+    """Installs Mesa, Numba and SimPy in an environment in `folder`, and returns its Python."""
     python = folder / "bin" / "python"
     if not python.exists():
         subprocess.run([sys.executable, "-m", "venv", folder], check=True)
-    packages = ["mesa>=3.1,<4", "networkx", "numba"]
+    packages = ["mesa>=3.1,<4", "networkx", "numba", "simpy>=4,<5"]
     subprocess.run([python, "-m", "pip", "install", "--quiet", *packages], check=True)
     return python
