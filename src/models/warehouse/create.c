@@ -3,7 +3,6 @@
 
 #include <string.h>
 
-#define LOWEST_START_LEVEL 0.6
 #define WAITING_ALLOWANCE 0.05 /* of a battery, for detours and for queueing at a charger */
 #define HIGHEST_URGENT_LEVEL 0.7
 enum { AGVS_PER_CHARGER = 4, TRIPS_BEFORE_CHARGING = 2 };
@@ -59,13 +58,15 @@ static void furnish(warehouse *w)
     for (int32_t i = 0; i < floor->shelves.count; i++) w->shelves[i].open_index = NONE;
 }
 
+/* Batteries start all over their cycle, so that the fleet does not charge in waves. */
 static void start_agvs(warehouse *w)
 {
+    double lowest = w->urgent_level + TOP_UP_MARGIN;
     for (int32_t agent = 0; agent < w->agents; agent++) {
         double draw = mbot_uniform(w->context->seed, DRAW_BATTERY, (uint32_t)agent, 0);
         w->agvs[agent] = (agv){.shelf = NONE, .order = NONE};
         w->load[agent] = NONE;
-        w->battery[agent] = LOWEST_START_LEVEL + (1 - LOWEST_START_LEVEL) * draw;
+        w->battery[agent] = lowest + (1 - lowest) * draw;
         traffic_place(&w->traffic, agent, w->floor->bays.at[w->chargers + agent]);
         agv_set_charging(w, agent, false);
         agv_read_battery(w, agent);

@@ -141,6 +141,19 @@ static mbot_step_result finish_picking(void *world, int32_t agent, UNUSED mbot_g
     return MBOT_STEP_DONE;
 }
 
+static double ask_for_charger(void *world, UNUSED int32_t agent, UNUSED mbot_goal goal)
+{
+    return round_trip(world);
+}
+
+static mbot_step_result hear_of_charger(void *world, UNUSED int32_t agent, UNUSED mbot_goal goal)
+{
+    const warehouse *w = world;
+    for (int32_t i = 0; i < w->chargers; i++)
+        if (!w->charger[i].expected) return MBOT_STEP_DONE;
+    return MBOT_STEP_FAILED;
+}
+
 static double charge(void *world, int32_t agent, UNUSED mbot_goal goal)
 {
     warehouse *w = world;
@@ -226,7 +239,8 @@ static const mbot_bdi_step claim_and_fetch[] = {
     {0},
 };
 
-static const mbot_bdi_step recharge[] = {
+static const mbot_bdi_step top_up[] = {
+    {"ask for a free charger", ask_for_charger, hear_of_charger},
     {"drive towards a charger", approach, finish_driving},
     {"wait for the charger", wait_for_turn},
     {"drive to the charger", dock, finish_driving},
@@ -250,10 +264,17 @@ static bool does_not_reserve(void *world, int32_t agent, mbot_goal goal)
     return !reserves(world, agent, goal);
 }
 
+static bool must_charge(void *world, int32_t agent, UNUSED mbot_goal goal)
+{
+    const warehouse *w = world;
+    return mbot_bdi_believes(w->minds, agent, BELIEF_BATTERY, 0) < w->urgent_level;
+}
+
 const mbot_bdi_plan warehouse_plans[] = {
     {"claim and fetch", GOAL_DELIVER, reserves, claim_and_fetch},
     {"fetch", GOAL_DELIVER, does_not_reserve, claim_and_fetch + 1},
-    {"recharge", GOAL_CHARGE, NULL, recharge},
+    {"top up", GOAL_CHARGE, NULL, top_up},
+    {"queue to charge", GOAL_CHARGE, must_charge, top_up + 1},
     {"make way", GOAL_PARK, NULL, make_way},
     {0},
 };

@@ -1,8 +1,6 @@
 /* What an AGV attends to, what it comes to desire, and how it ranks its desires. */
 #include "warehouse.h"
 
-#define TOP_UP_MARGIN 0.2 /* above the urgent level, from which charging competes with orders */
-
 enum { LEISURE = -1, WORK, EMERGENCY };
 
 static const char *const belief_kinds[] = {

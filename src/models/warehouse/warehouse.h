@@ -10,6 +10,7 @@
 
 #define TICK_PERIOD 10.0 /* s between battery readings, renewals of claims and roll calls */
 #define BATTERY_RESERVE 0.2
+#define TOP_UP_MARGIN 0.2 /* above the urgent level, from which charging competes with orders */
 
 enum { OFF, ON };
 enum { SCOPED, BROADCAST };

@@ -15,7 +15,7 @@ static void require(bool ok)
 mbot_simulator *simulator(void)
 {
     static mbot_simulator *shared;
-    if (!shared) shared = mbot_simulator_open("swarm", &error);
+    if (!shared) shared = mbot_simulator_open(MODEL_UNDER_TEST, &error);
     require(shared);
     return shared;
 }
@@ -50,6 +50,19 @@ void attach(job *to, const char *parameter, const char *content)
 {
     to->point[parameter_named(parameter)].integer =
         mbot_input_add(simulator(), "input.csv", content, strlen(content));
+}
+
+void attach_file(job *to, const char *parameter, const char *path)
+{
+    int index = parameter_named(parameter);
+    require(mbot_value_parse(simulator(), index, path, NULL, &to->point[index], &error));
+}
+
+double setting(const job *of, const char *parameter)
+{
+    int index = parameter_named(parameter);
+    bool real = mbot_describe(simulator())->model->parameters[index].type == MBOT_REAL;
+    return real ? of->point[index].real : (double)of->point[index].integer;
 }
 
 const char *plugin(const char *name)

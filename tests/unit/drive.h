@@ -1,6 +1,7 @@
-/* Running the swarm model from a test. A point is written as "name=value name=value". */
-#ifndef MBOT_TESTS_SWARM_DRIVE_H
-#define MBOT_TESTS_SWARM_DRIVE_H
+/* Running the model that the test's folder is named after. A point is written as
+ * "name=value name=value". */
+#ifndef MBOT_TESTS_DRIVE_H
+#define MBOT_TESTS_DRIVE_H
 
 #include "unit.h"
 
@@ -23,6 +24,9 @@ bool use_isa(mbot_isa isa);
 
 job job_of(uint64_t seed, const char *format, ...) __attribute__((format(printf, 2, 3)));
 void attach(job *to, const char *parameter, const char *content);
+
+void attach_file(job *to, const char *parameter, const char *path);
+double setting(const job *of, const char *parameter);
 
 /* The path of a test plug-in. Valid until the next call. */
 const char *plugin(const char *name);
