@@ -29,6 +29,7 @@ Source = Trace | str | os.PathLike[str]
 
 MOST_PANELS = 4
 FILM_FRAMES, FILM_FPS, FILM_DPI = 300, 20, 120
+UNEVEN = 2.5  # the longest gap between frames over the usual one; thinning alone gives up to 2
 MARGINS = 1.2  # inches of height for the title, the labels and the legend
 
 
@@ -68,15 +69,26 @@ def animate(
         raise InputError(f"frames must be from 2 to {MOST_FRAMES}, not {frames}")
     _film.check(Path(output), fps)
     shown = thinned(trace, needs_of)
-    count = len(shown.time)
-    every = max(1, -(-(count - 1) // (frames - 1)))
-    played = [*range(0, count - 1, every), count - 1]
-    if every > 1:
-        shown.notes.append(f"playing 1 in {every} of {count} frames")
+    played = _frames_to_play(shown, frames)
     with matplotlib.rc_context({**STYLE, "figure.dpi": FILM_DPI}):
         axes, movers = _compose(shown, panel, None, width, shown.time[played])
         assert isinstance(axes.figure, Figure)
         _film.write(_pictures(axes.figure, movers, played), Path(output), fps)
+
+
+def _frames_to_play(trace: Thinned, most: int) -> list[int]:
+    """At an even pace. An event-driven run has no frames where nothing happened."""
+    count, gaps = len(trace.time), np.diff(trace.time)
+    if count > 2 and gaps.max() > UNEVEN * np.median(gaps):
+        even = np.linspace(trace.time[0], trace.time[-1], min(most, count))
+        nearest = np.rint(np.interp(even, trace.time, np.arange(count))).astype(int)
+        if (different := len(set(nearest))) < count:
+            trace.notes.append(f"playing {different} of {count} frames, at an even pace")
+        return list(nearest)
+    every = max(1, -(-(count - 1) // (most - 1)))
+    if every > 1:
+        trace.notes.append(f"playing 1 in {every} of {count} frames")
+    return [*range(0, count - 1, every), count - 1]
 
 
 def _frame_at(trace: Thinned, time: float | None) -> int:
@@ -133,6 +145,8 @@ def _compose(
             handlelength=1.2,
             columnspacing=1,
         )
+    if ax is None:
+        _settle_layout(column[0])
     movers = [move for drawing in drawings for move in drawing.movers]
     return column[0], [*movers, _clock(trace, column[0])]
 
@@ -158,9 +172,18 @@ def _advise_window(trace: Thinned, film: Array, longest_gap: float) -> list[str]
     return [f"{problem}: replay with --from and --until"]
 
 
+def _settle_layout(ax: Axes) -> None:
+    """Around a box of fixed shape, the one pass that drawing makes can leave the title cut off."""
+    assert isinstance(ax.figure, Figure)
+    engine = ax.figure.get_layout_engine()
+    if engine and ax.get_aspect() != "auto" and ax.get_adjustable() == "box":
+        for _ in range(3):
+            engine.execute(ax.figure)
+
+
 def _new_column(panels: list[Panel], width: float) -> list[Axes]:
     heights = [panel.height for panel in panels]
-    size = (width, width * sum(heights) + MARGINS)
+    size = (width, width * sum(heights) + MARGINS + sum(panel.margin for panel in panels))
     figure = Figure(figsize=size, layout="constrained")
     return list(figure.subplots(len(panels), squeeze=False, height_ratios=heights)[:, 0])
 

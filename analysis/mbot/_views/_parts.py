@@ -34,6 +34,7 @@ class Drawing:
 class Panel:
     draw: Callable[[Thinned, Axes], Drawing]
     height: float  # as a share of the figure's width
+    margin: float = 0  # further inches, for its labels and its part of the legend
 
 
 def label(trace: Thinned, name: str) -> str:
