@@ -205,6 +205,10 @@ typedef struct {
     void (*run_batch)(mbot_feed *feed);
     /* Whether `run_batch` calls `watch`, which needs a `dt`. If not, recorded runs step alone. */
     uint64_t batch_watches;
+
+    /* `show`, at a time between the last event and the next, for what moves meanwhile. It gives a
+     * trace even frames. `time` never goes back. */
+    void (*show_at)(void *state, double time, mbot_viewer *viewer);
 } mbot_model;
 
 #define MBOT_MODEL_HEADER .interface = MBOT_INTERFACE, .size = sizeof(mbot_model)

@@ -63,12 +63,20 @@ static double frame_moment(const mbot_run *run, trace_plan plan, size_t frame)
 bool run_record_trace(mbot_run *run, trace_plan plan, trace_sink *sink, mbot_error *error)
 {
     if (plan.until >= run->context.duration) plan.until = INFINITY;
+    const mbot_model *model = &run->simulator->model;
     bool ok = true;
     double until = -INFINITY;
     for (size_t frame = 0; ok && run->outcome == MBOT_RUNNING && until < plan.until; frame++) {
         uint64_t steps_before = run->steps;
+        double before = until;
         until = frame_moment(run, plan, frame);
         ok = mbot_run_advance(run, until, error);
+        if (run->outcome == MBOT_RUNNING && !(run->context.dt > 0) && model->show_at) {
+            if (until == before) continue;
+            sink->begin_frame(sink, until);
+            model->show_at(run->state, until, &sink->viewer);
+            continue;
+        }
         if (frame > 0 && run->steps == steps_before) continue;
         sink->begin_frame(sink, run->time);
         mbot_run_show(run, &sink->viewer);

@@ -184,10 +184,11 @@ def event_cases(programs: Programs) -> Iterator[Case]:
 
 
 def warehouse_cases(programs: Programs) -> Iterator[Case]:
-    shift = programs.sweep("--model warehouse --replicates 1")
+    shift = programs.sweep("--model warehouse")
+    shifts = [*shift, "--replicates", 50]
     public_map = DATA / "warehouse/warehouse-10-20-10-2-1.map"
-    fleet = [*shift, f"map={public_map}", "agents=200", "order_rate=0.5"]
-    yield Case("warehouse-shift", "s", lambda: run(shift).seconds, at_most=0.1)
+    fleet = [*shift, f"map={public_map}", "agents=200", "order_rate=1"]
+    yield Case("warehouse-shift", "s", lambda: run(shifts).seconds / 50, at_most=0.1)
     yield Case("warehouse-200", "s", lambda: run(fleet).seconds, needs=public_map)
 
 

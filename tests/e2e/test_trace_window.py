@@ -84,3 +84,11 @@ def test_a_bad_window_is_refused_and_leaves_nothing(mbot, tmp_path):
     }.items():
         assert cause in mbot("replay", "out.h5", "--all", *options.split(), status=2).stderr
     assert [path.name for path in tmp_path.iterdir()] == ["out.h5"]
+
+
+def test_agvs_are_shown_on_their_way_between_events(mbot, trace):
+    mbot("run", "--model", "warehouse", "duration=2000", "warmup=100", "-o", "out.h5")
+    part = trace("--from", 900, "--until", 1000, "--frames", 1001)
+    np.testing.assert_allclose(part["time"], np.linspace(900, 1000, 1001))
+    strides = abs(np.diff(part["state/x"], axis=0)) + abs(np.diff(part["state/y"], axis=0))
+    assert 0.1 < strides.max() < 0.4  # 2 m/s, give or take the noise

@@ -112,10 +112,15 @@ static void show_floor(warehouse *w, mbot_viewer *viewer)
 
 void warehouse_show(void *state, mbot_viewer *viewer)
 {
+    warehouse_show_at(state, now_in(state), viewer);
+}
+
+void warehouse_show_at(void *state, double time, mbot_viewer *viewer)
+{
     warehouse *w = state;
     size_t agents = (size_t)w->agents;
     for (int32_t agent = 0; agent < w->agents; agent++)
-        traffic_locate(&w->traffic, agent, now_in(w), &w->x[agent], &w->y[agent]);
+        traffic_locate(&w->traffic, agent, time, &w->x[agent], &w->y[agent]);
     mbot_show(viewer, "x", "m", w->x, agents);
     mbot_show(viewer, "y", "m", w->y, agents);
     mbot_show(viewer, "task", "", w->task, agents, MBOT_U8, .labels = task_names);

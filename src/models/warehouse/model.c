@@ -123,6 +123,7 @@ const mbot_model mbot_warehouse_model = {
     .step = warehouse_step,
     .measure = warehouse_measure,
     .show = warehouse_show,
+    .show_at = warehouse_show_at,
     .prepare = prepare,
     .check = check,
     .next_time = next_time,

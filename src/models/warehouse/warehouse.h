@@ -205,5 +205,6 @@ void plans_leave(void *world, int32_t agent, mbot_goal goal, mbot_leaving why);
 extern const mbot_metric warehouse_metrics[];
 void warehouse_measure(void *state, double *metrics);
 void warehouse_show(void *state, mbot_viewer *viewer);
+void warehouse_show_at(void *state, double time, mbot_viewer *viewer);
 
 #endif

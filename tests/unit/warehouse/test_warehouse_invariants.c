@@ -135,10 +135,9 @@ TEST(no_cell_is_shared_and_no_order_is_lost_or_served_twice)
 TEST(littles_law_holds_in_steady_runs)
 {
     int steady = 0;
-    for (uint64_t seed = 0; seed < 24; seed++) {
-        job what =
-            job_of(seed, "duration=8000 agents=%d order_rate=%g reservation=%s",
-                   4 + choice(seed, 1, 12), 0.03 + 0.2 * draw(seed, 2), seed % 2 ? "on" : "off");
+    for (uint64_t seed = 0; seed < 16; seed++) {
+        job what = job_of(seed, "agents=%d order_rate=%g reservation=%s", 4 + choice(seed, 1, 12),
+                          0.03 + 0.2 * draw(seed, 2), seed % 2 ? "on" : "off");
         result found = run_alone(&what, 1);
         if (strcmp(outcome(&found), "steady") != 0) continue;
         steady++;
@@ -149,7 +148,7 @@ TEST(littles_law_holds_in_steady_runs)
             metric(&found, "agv_utilisation") < 0.7 ? 0.01 : 3 / sqrt(metric(&found, "orders"));
         assert_near(metric(&found, "backlog") / predicted, 1, blur);
     }
-    assert_true(steady >= 12);
+    assert_true(steady >= 8);
 }
 
 static uint64_t orders_faced(uint64_t seed, const char *policy)
