@@ -16,7 +16,8 @@ typedef struct {
 } mbot_graph;
 
 /* Cell (x, y) is vertex y * width + x, and links join the open ones: 1 long side by side and, with
- * `diagonals`, sqrt(2) long across a corner whose four cells are all open. False if memory ran out. */
+ * `diagonals`, sqrt(2) long across a corner whose four cells are all open. False if memory ran out.
+ */
 bool mbot_graph_of_grid(mbot_graph *graph, int32_t width, int32_t height, const uint8_t *open,
                         bool diagonals, mbot_arena *arena);
 

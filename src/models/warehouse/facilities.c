@@ -1,7 +1,8 @@
 /* Stations and chargers: choosing one, and taking turns at it. */
 #include "warehouse.h"
 
-void facility_choose(warehouse *w, int32_t agent, facility *among, int32_t count, double use_time)
+facility *facility_choose(warehouse *w, int32_t agent, facility *among, int32_t count,
+                          double use_time)
 {
     const int32_t *metres = distances_to(&w->distances, traffic_cell(&w->traffic, agent));
     facility *best = among;
@@ -12,9 +13,10 @@ void facility_choose(warehouse *w, int32_t agent, facility *among, int32_t count
         soonest = start;
         best = each;
     }
-    w->agvs[agent].chosen = best;
+
     /* With nobody else on the way, it can drive straight in. */
     if (!best->expected++ && best->user == NONE) best->user = agent;
+    return best;
 }
 
 bool facility_join(warehouse *w, int32_t agent)

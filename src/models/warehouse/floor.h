@@ -15,7 +15,8 @@ typedef struct {
  *
  * Bays are where they park, queue and charge. With every bay occupied, all the other open cells
  * still hang together and each bay lies beside one of them, so that a parked AGV shuts nobody in.
- * The first few bays of the list, however many, are spread over the floor: they get the chargers. */
+ * The first few bays of the list, however many, are spread over the floor: they get the chargers.
+ */
 typedef struct {
     int32_t width, height;
     const uint8_t *kind; /* cell_kind; never CELL_CHARGER, as each run picks its own */

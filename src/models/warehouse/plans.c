@@ -99,9 +99,10 @@ static double approach(void *world, int32_t agent, mbot_goal goal)
     bool charging = goal.type == GOAL_CHARGE;
     agv_set_task(w, agent, charging ? CHARGING : CARRYING);
     if (!self->chosen && charging)
-        facility_choose(w, agent, w->charger, w->chargers, w->p->charge_time / 2);
+        self->chosen = facility_choose(w, agent, w->charger, w->chargers, w->p->charge_time / 2);
     else if (!self->chosen)
-        facility_choose(w, agent, w->stations, w->floor->stations.count, w->p->pick_time);
+        self->chosen =
+            facility_choose(w, agent, w->stations, w->floor->stations.count, w->p->pick_time);
     if (self->chosen->user == agent) return MBOT_SKIP;
     return drive_to_bay_near(w, agent, self->chosen->cell);
 }

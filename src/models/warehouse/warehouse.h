@@ -187,7 +187,8 @@ double drive_to_any_bay(warehouse *w, int32_t agent);
 bool drive_finish(warehouse *w, int32_t agent);
 
 /* facilities.c */
-void facility_choose(warehouse *w, int32_t agent, facility *among, int32_t count, double use_time);
+facility *facility_choose(warehouse *w, int32_t agent, facility *among, int32_t count,
+                          double use_time);
 /* True if it is the AGV's turn at once. If not, it will be woken. */
 bool facility_join(warehouse *w, int32_t agent);
 /* The AGV has used the one that it chose, or no longer will. */
