@@ -1,5 +1,6 @@
 /* Agents with beliefs, desires and intentions, on the event kernel. The model brings a program: its
- * rules and a table of plans. Every callback gets the model's own `world`. */
+ * rules and a table of plans. Every callback gets the model's own `world`. Leave `reserved`
+ * members zero. */
 #ifndef MBOT_BDI_H
 #define MBOT_BDI_H
 
@@ -15,7 +16,12 @@ typedef struct mbot_bdi mbot_bdi;
 typedef struct {
     int32_t kind, subject;
     double value;
+    int64_t sender; /* as the model gave it; the kit puts MBOT_PERCEIVED in a percept */
+    double sent;    /* s; the kit fills it in */
+    uint64_t reserved;
 } mbot_belief;
+
+enum { MBOT_PERCEIVED = -1 };
 
 typedef struct {
     int32_t type, subject;
@@ -25,7 +31,8 @@ typedef struct {
     mbot_goal goal;
     int32_t urgency; /* a higher one goes first, and suspends an intention with a lower one */
     double priority; /* among those of one urgency */
-    double lifetime; /* s until it expires; 0 for never */
+    double lifetime; /* s; 0 for ever. One that is alive as a deliberation begins takes part */
+    uint64_t reserved;
 } mbot_desire;
 
 /* ---- Plans ---- */
@@ -36,7 +43,8 @@ typedef struct {
 
 typedef enum { MBOT_STEP_DONE, MBOT_STEP_AGAIN, MBOT_STEP_FAILED } mbot_step_result;
 
-/* Before this step the intention can be suspended, or dropped as pointless. */
+/* Before this step the intention can be suspended, or dropped as pointless. If it lasts
+ * MBOT_UNTIL_WOKEN, a more urgent desire wakes it. */
 enum { MBOT_INTERRUPTIBLE = 1 };
 
 typedef struct {
@@ -91,6 +99,7 @@ typedef struct {
     /* s. An agent thinks about one thing at a time, in order of arrival, while it acts. */
     double belief_time, deliberation_time;
     double message_delay, delay_per_metre; /* s and s/m */
+    int32_t team;                          /* 0, 1, 2... for teams that share a kernel */
     uint64_t reserved[4];
 } mbot_bdi_settings;
 
@@ -99,7 +108,7 @@ mbot_bdi *mbot_bdi_new(const mbot_context *context, mbot_events *events,
                        const mbot_bdi_program *program, const mbot_bdi_settings *settings,
                        void *world);
 
-/* Give it every happening that has a negative type. */
+/* Give it every happening that has a negative type. It passes over those of other teams. */
 void mbot_bdi_handle(mbot_bdi *team, mbot_happening happening);
 
 /* False, with the reason, once the team or its kernel has been misused or has run out of memory.
@@ -121,7 +130,7 @@ double mbot_bdi_believes(mbot_bdi *team, int32_t agent, int32_t kind, int32_t su
 
 /* Replaces a waiting desire for the same goal. */
 void mbot_bdi_desire(mbot_bdi *team, int32_t agent, mbot_desire desire);
-/* Ends the agent's action, if it lasts MBOT_UNTIL_WOKEN. */
+/* Ends the agent's action, if it lasts MBOT_UNTIL_WOKEN; even from that action's own `start`. */
 void mbot_bdi_wake(mbot_bdi *team, int32_t agent);
 
 int32_t mbot_bdi_desires(mbot_bdi *team, int32_t agent);

@@ -1,4 +1,4 @@
-/* Shortest paths. */
+/* Shortest paths. No way leads from a source that is not a vertex. */
 #ifndef MBOT_PATHS_H
 #define MBOT_PATHS_H
 

@@ -36,6 +36,7 @@ mbot_bdi *mbot_bdi_new(const mbot_context *context, mbot_events *events,
 
 void mbot_bdi_handle(mbot_bdi *team, mbot_happening happening)
 {
+    happening.type += TYPES_PER_TEAM * team->settings.team;
     if (happening.type == MESSAGE_ARRIVES)
         bdi_message_arrives(team, happening.agent, (int32_t)happening.subject);
     else if (happening.type == THOUGHT_ENDS)

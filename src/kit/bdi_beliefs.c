@@ -41,7 +41,7 @@ static void begin_thought(mbot_bdi *team, int32_t agent, int32_t number)
 {
     double time = team->thoughts[number].deliberation ? team->settings.deliberation_time
                                                       : team->settings.belief_time;
-    mbot_events_post(team->events, time, (mbot_happening){THOUGHT_ENDS, agent});
+    bdi_post(team, time, (mbot_happening){THOUGHT_ENDS, agent});
 }
 
 static void queue_thought(mbot_bdi *team, int32_t agent, int32_t number)
@@ -72,11 +72,13 @@ void bdi_queue_deliberation(mbot_bdi *team, int32_t agent)
 static int32_t keep_news(mbot_bdi *team, int32_t agent, mbot_belief belief)
 {
     if (!belief_of(team, agent, belief.kind, belief.subject)) return 0;
-    return keep_thought(team, (thought){.belief = belief, .sent = bdi_now(team)});
+    belief.sent = bdi_now(team);
+    return keep_thought(team, (thought){.belief = belief});
 }
 
 void mbot_bdi_perceive(mbot_bdi *team, int32_t agent, mbot_belief belief)
 {
+    belief.sender = MBOT_PERCEIVED;
     queue_thought(team, agent, keep_news(team, agent, belief));
 }
 
@@ -91,8 +93,7 @@ static double send_over(mbot_bdi *team, int32_t agent, mbot_belief belief, doubl
 {
     double delay = team->settings.message_delay + distance * team->settings.delay_per_metre;
     int32_t number = keep_news(team, agent, belief);
-    if (number)
-        mbot_events_post(team->events, delay, (mbot_happening){MESSAGE_ARRIVES, agent, number});
+    if (number) bdi_post(team, delay, (mbot_happening){MESSAGE_ARRIVES, agent, number});
     return delay;
 }
 
@@ -130,11 +131,11 @@ static void digest_news(mbot_bdi *team, int32_t agent, const thought *news)
     mbot_belief belief = news->belief;
     held_belief *held = belief_of(team, agent, belief.kind, belief.subject);
     team->minds[agent].news--;
-    bool passes = news->sent >= held->sent &&
+    bool passes = belief.sent >= held->sent &&
                   (!program->filter || program->filter(team->world, agent, belief));
     log_news(team, agent, passes ? "belief" : "ignored", news->arrived, belief);
     if (!passes) return;
-    *held = (held_belief){belief.value, news->sent};
+    *held = (held_belief){belief.value, belief.sent};
     if (program->rules) program->rules(team->world, agent, belief);
 }
 

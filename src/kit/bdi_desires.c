@@ -53,7 +53,11 @@ void mbot_bdi_desire(mbot_bdi *team, int32_t agent, mbot_desire desire)
     self->desire[self->desires++] =
         (waiting_desire){desire, desire.lifetime > 0 ? now + desire.lifetime : INFINITY,
                          mbot_events_cause(team->events)};
-    if (!self->intentions) bdi_queue_deliberation(team, agent);
+    if (!self->intentions)
+        bdi_queue_deliberation(team, agent);
+    else if (self->waiting && self->stack[self->intentions - 1].step->flags & MBOT_INTERRUPTIBLE &&
+             bdi_has_urgent_desire(self))
+        mbot_bdi_wake(team, agent);
     mbot_events_set_cause(team->events, cause);
 }
 
@@ -80,12 +84,11 @@ bool bdi_is_pointless(const mbot_bdi *team, int32_t agent, mbot_goal goal)
     return team->program->pointless && team->program->pointless(team->world, agent, goal);
 }
 
-bool bdi_choose_desire(mbot_bdi *team, int32_t agent, waiting_desire *chosen)
+bool bdi_choose_desire(mbot_bdi *team, int32_t agent, double began, waiting_desire *chosen)
 {
     mind *self = &team->minds[agent];
-    double now = bdi_now(team);
     for (int32_t i = self->desires; i-- > 0;)
-        if (self->desire[i].expiry <= now ||
+        if (self->desire[i].expiry <= began ||
             bdi_is_pointless(team, agent, self->desire[i].desire.goal))
             remove_desire(self, i);
     int32_t best = -1;

@@ -50,11 +50,11 @@ static void begin_action(mbot_bdi *team, int32_t agent, double duration)
     const intention *intent = current(team, agent);
     double now = bdi_now(team);
     self->action_began = now;
+    if (duration == MBOT_UNTIL_WOKEN && self->woken) duration = 0;
     self->waiting = duration == MBOT_UNTIL_WOKEN;
     bdi_log(team, agent, "action_start", intent->goal.subject, now,
             self->waiting ? now : now + duration, "%s", intent->step->name);
-    if (!self->waiting)
-        mbot_events_post(team->events, duration, (mbot_happening){ACTION_ENDS, agent});
+    if (!self->waiting) bdi_post(team, duration, (mbot_happening){ACTION_ENDS, agent});
 }
 
 /* Starts the next step that has something to do. */
@@ -72,6 +72,7 @@ static void proceed(mbot_bdi *team, int32_t agent)
                 return;
             }
         }
+        team->minds[agent].woken = false;
         double duration =
             intent->step->start ? intent->step->start(team->world, agent, intent->goal) : 0;
         if (duration == MBOT_SKIP) continue;
@@ -119,7 +120,7 @@ void bdi_deliberate(mbot_bdi *team, int32_t agent, double began)
     bdi_log(team, agent, "deliberation", -1, began, bdi_now(team), "%d desires, %d intentions",
             self->desires, self->intentions);
     waiting_desire chosen;
-    bool adopts = bdi_choose_desire(team, agent, &chosen);
+    bool adopts = bdi_choose_desire(team, agent, began, &chosen);
     if (adopts) adopt(team, agent, &chosen);
     self->deliberating = false;
     if (!self->intentions) {
@@ -159,7 +160,9 @@ void bdi_action_ends(mbot_bdi *team, int32_t agent)
 
 void mbot_bdi_wake(mbot_bdi *team, int32_t agent)
 {
-    if (!bdi_has_agent(team, agent) || !team->minds[agent].waiting) return;
+    if (!bdi_has_agent(team, agent)) return;
+    team->minds[agent].woken = true;
+    if (!team->minds[agent].waiting) return;
     team->minds[agent].waiting = false;
-    mbot_events_post(team->events, 0, (mbot_happening){ACTION_ENDS, agent});
+    bdi_post(team, 0, (mbot_happening){ACTION_ENDS, agent});
 }

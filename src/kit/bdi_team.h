@@ -4,12 +4,12 @@
 
 #include <mbot/bdi.h>
 
-enum { MESSAGE_ARRIVES = -1, THOUGHT_ENDS = -2, ACTION_ENDS = -3 };
+enum { MESSAGE_ARRIVES = -1, THOUGHT_ENDS = -2, ACTION_ENDS = -3, TYPES_PER_TEAM = 3 };
 
 /* Something to think about: news, or what to do next. Number 0 stands for none. */
 typedef struct {
     mbot_belief belief;
-    double sent, arrived;
+    double arrived;
     uint64_t cause;
     int32_t next;
     bool deliberation;
@@ -37,7 +37,7 @@ typedef struct {
 typedef struct {
     int32_t first_thought, last_thought, news;
     int32_t desires, intentions;
-    bool deliberating, waiting;
+    bool deliberating, waiting, woken;
     double action_began;
     waiting_desire desire[MBOT_MAX_DESIRES];
     intention stack[MBOT_MAX_INTENTIONS];
@@ -78,6 +78,12 @@ struct mbot_bdi {
 
 static inline double bdi_now(const mbot_bdi *team) { return mbot_events_now(team->events); }
 
+static inline void bdi_post(mbot_bdi *team, double delay, mbot_happening happening)
+{
+    happening.type -= TYPES_PER_TEAM * team->settings.team;
+    mbot_events_post(team->events, delay, happening);
+}
+
 /* Whether the agent exists. If not, the run will fail. */
 static inline bool bdi_has_agent(mbot_bdi *team, int32_t agent)
 {
@@ -94,7 +100,7 @@ void bdi_queue_deliberation(mbot_bdi *team, int32_t agent);
 /* bdi_desires.c */
 bool bdi_has_urgent_desire(const mind *self);
 /* Takes the best desire that the agent is free to follow out of its queue. */
-bool bdi_choose_desire(mbot_bdi *team, int32_t agent, waiting_desire *chosen);
+bool bdi_choose_desire(mbot_bdi *team, int32_t agent, double began, waiting_desire *chosen);
 bool bdi_is_pointless(const mbot_bdi *team, int32_t agent, mbot_goal goal);
 
 /* bdi_intentions.c */

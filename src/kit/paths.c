@@ -80,7 +80,7 @@ void mbot_paths_hops(mbot_paths *paths, const int32_t *sources, size_t count, in
     int32_t *queue = paths->queue, queued = 0;
     for (int32_t vertex = 0; vertex < graph.vertices; vertex++) hops[vertex] = -1;
     for (size_t i = 0; i < count; i++) {
-        if (hops[sources[i]] == 0) continue;
+        if (sources[i] < 0 || sources[i] >= graph.vertices || hops[sources[i]] == 0) continue;
         hops[sources[i]] = 0;
         queue[queued++] = sources[i];
     }
@@ -132,6 +132,7 @@ void mbot_paths_lengths(mbot_paths *paths, int32_t source, double *lengths, int3
         lengths[vertex] = INFINITY;
         if (previous) previous[vertex] = -1;
     }
+    if (source < 0 || source >= graph.vertices) return;
     lengths[source] = 0;
     put(paths, 0, source);
     for (int32_t queued = 1; queued > 0;) {

@@ -86,6 +86,14 @@ static double likely_time(const tidy_parameters *p)
            search * (3 + mbot_log((double)p->boxes)) / p->speed;
 }
 
+static bool check(const void *parameters, __attribute__((unused)) const void *prepared,
+                  mbot_error *error)
+{
+    const tidy_parameters *p = parameters;
+    return p->dt <= p->duration ||
+           mbot_refuse(error, "dt (%g s) is longer than duration (%g s)", p->dt, p->duration);
+}
+
 static void advise(const void *parameters, mbot_adviser *adviser)
 {
     const tidy_parameters *p = parameters;
@@ -211,6 +219,7 @@ const mbot_model mbot_tidy_model = {
     .step = step,
     .measure = measure,
     .show = show,
+    .check = check,
     .advise = advise,
     .team_size = team_size,
 };

@@ -41,7 +41,7 @@ static void take_memory(warehouse *w, mbot_arena *arena)
 
 static void open_facilities(facility *each, const int32_t *cells, int32_t count)
 {
-    for (int32_t i = 0; i < count; i++) each[i] = (facility){cells[i], 0, NONE, NONE, NONE};
+    for (int32_t i = 0; i < count; i++) each[i] = (facility){cells[i], 0, NONE};
 }
 
 static void furnish(warehouse *w)
@@ -62,12 +62,13 @@ static void furnish(warehouse *w)
 static void start_agvs(warehouse *w)
 {
     double lowest = w->urgent_level + TOP_UP_MARGIN;
+    const cell_list *bays = &w->floor->bays;
     for (int32_t agent = 0; agent < w->agents; agent++) {
         double draw = mbot_uniform(w->context->seed, DRAW_BATTERY, (uint32_t)agent, 0);
         w->agvs[agent] = (agv){.shelf = NONE, .order = NONE};
         w->load[agent] = NONE;
         w->battery[agent] = lowest + (1 - lowest) * draw;
-        traffic_place(&w->traffic, agent, w->floor->bays.at[w->chargers + agent]);
+        traffic_place(&w->traffic, agent, bays->at[(w->chargers + agent) % bays->count]);
         agv_set_charging(w, agent, false);
         agv_read_battery(w, agent);
     }
@@ -102,6 +103,7 @@ void *warehouse_create(mbot_context *context, __attribute__((unused)) mbot_error
                      .events = mbot_events_new(context),
                      .urgent_level =
                          fmin(BATTERY_RESERVE + WAITING_ALLOWANCE + needed, HIGHEST_URGENT_LEVEL),
+                     .right_of_way = NONE,
                      .min_battery = 1};
     w->minds = new_minds(w);
     take_memory(w, arena);

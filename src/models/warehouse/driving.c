@@ -2,10 +2,12 @@
  *
  * An AGV that cannot book leaves for any free bay after a few tries. Of those standing outside a
  * bay, the nearest to a free one can always get there, and AGVs in bays are in nobody's way. So the
- * floor never locks up. */
+ * floor never locks up. Nor does one AGV wait for ever: in the end it gets right of way, and all
+ * others can book only their way to a bay until it has booked. */
 #include "warehouse.h"
 
-#define RETRY_TIME 0.5 /* s, growing with each vain try */
+#define RETRY_TIME 0.5  /* s, growing with each vain try */
+#define LONG_WAIT 120.0 /* s, after which an AGV has right of way */
 enum { PATIENCE = 3, LONGEST_RETRY = 8 };
 
 static bool is_in_bay(const warehouse *w, int32_t agent)
@@ -37,6 +39,7 @@ static double wait_a_little(warehouse *w, int32_t agent)
     *tries += *tries < LONGEST_RETRY;
     warehouse_log(w, agent, "blocked", w->agvs[agent].shelf, "waits in cell %d",
                   traffic_cell(&w->traffic, agent));
+    w->agvs[agent].blocked_for += RETRY_TIME * *tries;
     return RETRY_TIME * *tries;
 }
 
@@ -55,15 +58,32 @@ static double next_pace(warehouse *w, int32_t agent)
     return agv_noisy(w, agent, 1 / w->p->speed);
 }
 
+void drive_forget(warehouse *w, int32_t agent)
+{
+    w->agvs[agent].blocked_for = 0;
+    if (w->right_of_way == agent) w->right_of_way = NONE;
+}
+
+static bool may_book(warehouse *w, int32_t agent)
+{
+    if (w->right_of_way == NONE && w->agvs[agent].blocked_for >= LONG_WAIT) w->right_of_way = agent;
+    return w->right_of_way == NONE || w->right_of_way == agent;
+}
+
 double drive_to(warehouse *w, int32_t agent, int32_t cell)
 {
     w->agvs[agent].target = cell;
-    if (traffic_cell(&w->traffic, agent) == cell) return MBOT_SKIP;
+    if (traffic_cell(&w->traffic, agent) == cell) {
+        drive_forget(w, agent);
+        return MBOT_SKIP;
+    }
     double pace = next_pace(w, agent);
     const int32_t *metres_left = distances_to(&w->distances, cell);
-    if (traffic_is_shut_in(&w->traffic, agent, cell, metres_left, now_in(w), pace) ||
+    if (!may_book(w, agent) ||
+        traffic_is_shut_in(&w->traffic, agent, cell, metres_left, now_in(w), pace) ||
         !book(w, agent, metres_left, pace))
         return wait_or_yield(w, agent, pace);
+    drive_forget(w, agent);
     return time_to_arrive(w, agent);
 }
 

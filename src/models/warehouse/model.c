@@ -2,6 +2,7 @@
 #include "warehouse.h"
 
 #define MOST_ORDERS 2e7
+#define FEW_ORDERS 200
 #define MOST_BELIEFS 1e8
 
 static const char *const switches[] = {[OFF] = "off", [ON] = "on", NULL};
@@ -87,11 +88,16 @@ static bool check(const void *parameters, const void *prepared, mbot_error *erro
 {
     const warehouse_parameters *p = parameters;
     const warehouse_floor *floor = prepared;
-    long long needed = p->agents + warehouse_chargers(p);
+    long long needed = (p->traffic == RESERVED ? p->agents : 0) + warehouse_chargers(p);
+    if (needed > floor->bays.count && p->map)
+        return mbot_refuse(error,
+                           "agents and chargers need %lld bays, and this map has room for %d",
+                           needed, floor->bays.count);
     if (needed > floor->bays.count)
-        return mbot_refuse(error, "agents and chargers need %lld bays, and the floor has %d; %s",
-                           needed, floor->bays.count,
-                           p->map ? "use fewer, or a roomier map" : "raise bays");
+        return mbot_refuse(error,
+                           "agents and chargers need %lld bays; give bays=%lld, or in a sweep "
+                           "enough for its largest fleet",
+                           needed, needed);
     if (p->warmup >= p->duration)
         return mbot_refuse(error, "warmup (%g s) must be shorter than duration (%g s)", p->warmup,
                            p->duration);
@@ -103,6 +109,14 @@ static bool check(const void *parameters, const void *prepared, mbot_error *erro
     if ((double)p->agents * floor->shelves.count > MOST_BELIEFS)
         return mbot_refuse(error, "agents times shelves is above the limit of %.0f", MOST_BELIEFS);
     return true;
+}
+
+static void advise(const void *parameters, mbot_adviser *adviser)
+{
+    const warehouse_parameters *p = parameters;
+    if (p->order_rate > 0 && p->order_rate * (p->duration - p->warmup) < FEW_ORDERS)
+        adviser->advise(adviser, "under 200 orders come after the warm-up, too few to tell steady "
+                                 "from saturated; raise duration");
 }
 
 static double next_time(const void *state)
@@ -126,5 +140,6 @@ const mbot_model mbot_warehouse_model = {
     .show_at = warehouse_show_at,
     .prepare = prepare,
     .check = check,
+    .advise = advise,
     .next_time = next_time,
 };

@@ -92,7 +92,8 @@ static mbot_step_result check_load(void *world, int32_t agent, mbot_goal goal)
 
 /* ---- At a station or a charger ---- */
 
-static double approach(void *world, int32_t agent, mbot_goal goal)
+/* Drives to a bay near it, waits there, and moves up, until it is this AGV's turn. */
+static double line_up(void *world, int32_t agent, mbot_goal goal)
 {
     warehouse *w = world;
     agv *self = &w->agvs[agent];
@@ -104,14 +105,21 @@ static double approach(void *world, int32_t agent, mbot_goal goal)
         self->chosen =
             facility_choose(w, agent, w->stations, w->floor->stations.count, w->p->pick_time);
     if (self->chosen->user == agent) return MBOT_SKIP;
-    return drive_to_bay_near(w, agent, self->chosen->cell);
+    double drive = self->in_line ? MBOT_SKIP : drive_to_bay_near(w, agent, self->chosen->cell);
+    if (drive != MBOT_SKIP) return drive;
+    self->in_line = true;
+    if (facility_join(w, agent)) return MBOT_SKIP;
+    if (!charging) agv_set_task(w, agent, QUEUEING);
+    return MBOT_UNTIL_WOKEN;
 }
 
-static double wait_for_turn(void *world, int32_t agent, mbot_goal goal)
+static mbot_step_result see_if_called(void *world, int32_t agent, UNUSED mbot_goal goal)
 {
-    if (facility_join(world, agent)) return MBOT_SKIP;
-    if (goal.type == GOAL_DELIVER) agv_set_task(world, agent, QUEUEING);
-    return MBOT_UNTIL_WOKEN;
+    warehouse *w = world;
+    agv *self = &w->agvs[agent];
+    if (self->driving) self->in_line = drive_finish(w, agent);
+    self->queued = false;
+    return self->chosen->user == agent ? MBOT_STEP_DONE : MBOT_STEP_AGAIN;
 }
 
 static double dock(void *world, int32_t agent, UNUSED mbot_goal goal)
@@ -119,7 +127,10 @@ static double dock(void *world, int32_t agent, UNUSED mbot_goal goal)
     warehouse *w = world;
     agv *self = &w->agvs[agent];
     if (self->blocking == self->chosen) self->blocking = NULL; /* it never left */
-    return drive_to(w, agent, self->chosen->cell);
+    int32_t from = traffic_cell(&w->traffic, agent);
+    double duration = drive_to(w, agent, self->chosen->cell);
+    if (self->driving && w->kind[from] == CELL_BAY) facility_fill_bay(w, self->chosen, from);
+    return duration;
 }
 
 /* The time belongs to the order, so that it is the same under every policy. */
@@ -220,6 +231,7 @@ static double park(void *world, int32_t agent, UNUSED mbot_goal goal)
 void plans_leave(void *world, int32_t agent, mbot_goal goal, mbot_leaving why)
 {
     facility_give_up(world, agent);
+    drive_forget(world, agent);
     if (goal.type == GOAL_DELIVER && why != MBOT_SUSPENDED) let_go_of_shelf(world, agent);
     agv_set_task(world, agent, IDLE);
 }
@@ -230,8 +242,7 @@ static const mbot_bdi_step claim_and_fetch[] = {
     {"claim the shelf", bid, confirm_claim},
     {"drive to the shelf", drive_to_shelf, look_for_shelf, MBOT_INTERRUPTIBLE},
     {"lift the shelf", lift, check_load},
-    {"drive towards a station", approach, finish_driving, MBOT_INTERRUPTIBLE},
-    {"wait for the station", wait_for_turn},
+    {"line up for a station", line_up, see_if_called, MBOT_INTERRUPTIBLE},
     {"drive to the station", dock, finish_driving},
     {"have the order picked", pick, finish_picking},
     {"drive back", drive_back, finish_driving, MBOT_INTERRUPTIBLE},
@@ -242,8 +253,7 @@ static const mbot_bdi_step claim_and_fetch[] = {
 
 static const mbot_bdi_step top_up[] = {
     {"ask for a free charger", ask_for_charger, hear_of_charger},
-    {"drive towards a charger", approach, finish_driving},
-    {"wait for the charger", wait_for_turn},
+    {"line up for a charger", line_up, see_if_called},
     {"drive to the charger", dock, finish_driving},
     {"charge", charge, finish_charging},
     {"ask for work", ask_for_work},

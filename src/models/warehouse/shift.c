@@ -3,6 +3,7 @@
 
 #define DEADLOCK_TIME 600.0 /* s without any work while orders wait */
 #define GROWTH_SIGMAS 2.0
+#define GROWTH_SHARE 0.1 /* of the orders; the lower limit in a short shift */
 
 static void tick(warehouse *w)
 {
@@ -37,7 +38,8 @@ static bool keeps_growing(const warehouse *w)
 {
     int64_t growth = w->unlifted - w->tally.waiting_at_start;
     for (int32_t agent = 0; agent < w->agents; agent++) growth -= w->task[agent] == FETCHING;
-    return (double)growth > GROWTH_SIGMAS * sqrt((double)w->tally.placed);
+    double placed = (double)w->tally.placed;
+    return (double)growth > fmin(GROWTH_SIGMAS * sqrt(placed), 2 + GROWTH_SHARE * placed);
 }
 
 static int end_with(warehouse *w, int outcome, const char *reason)

@@ -62,7 +62,7 @@ typedef struct {
 typedef struct {
     int32_t cell;
     int32_t expected; /* AGVs that have chosen it and not finished */
-    int32_t user, first_waiting, last_waiting;
+    int32_t user;
 } facility;
 
 typedef struct {
@@ -71,10 +71,12 @@ typedef struct {
     double set_out;
 
     facility *chosen, *blocking; /* the one that it will use; the one that it has yet to leave */
-    int32_t next_waiting;
+    bool in_line, queued;        /* it has reached a bay to wait in; it is waiting to be woken */
+    uint64_t ticket;             /* its place in the order of arrival, from 1 */
 
     int32_t target, vain_tries; /* of its drive */
     bool driving;
+    double blocked_for; /* s, since it last booked the trip that it wanted */
 
     double battery_rate, battery_since; /* 1/s, s */
     uint64_t draws;
@@ -97,6 +99,9 @@ typedef struct {
     mbot_bdi *minds;
     distances distances;
     traffic traffic;
+
+    int32_t right_of_way; /* the AGV that all others must make way for, or NONE */
+    uint64_t tickets;
 
     agv *agvs;
     shelf *shelves;
@@ -183,6 +188,8 @@ double drive_to(warehouse *w, int32_t agent, int32_t cell);
 double drive_up_to(warehouse *w, int32_t agent, int32_t cell);
 double drive_to_bay_near(warehouse *w, int32_t agent, int32_t cell);
 double drive_to_any_bay(warehouse *w, int32_t agent);
+/* The AGV no longer wants to get where it was going. */
+void drive_forget(warehouse *w, int32_t agent);
 /* Ends such an action. True if the AGV is where it meant to go. */
 bool drive_finish(warehouse *w, int32_t agent);
 
@@ -191,6 +198,8 @@ facility *facility_choose(warehouse *w, int32_t agent, facility *among, int32_t 
                           double use_time);
 /* True if it is the AGV's turn at once. If not, it will be woken. */
 bool facility_join(warehouse *w, int32_t agent);
+/* Its user has left that bay: one from further out moves up. */
+void facility_fill_bay(warehouse *w, const facility *place, int32_t bay);
 /* The AGV has used the one that it chose, or no longer will. */
 void facility_give_up(warehouse *w, int32_t agent);
 /* The AGV has booked a trip away. */

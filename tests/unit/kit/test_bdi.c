@@ -156,7 +156,7 @@ TEST(a_pointless_goal_is_dropped_and_an_expired_desire_forgotten)
 {
     perceive(WANT, 1, 5);
     play_until(5);
-    mbot_bdi_desire(s.team, 0, (mbot_desire){{WORK, 2}, .lifetime = 9});
+    mbot_bdi_desire(s.team, 0, (mbot_desire){{WORK, 2}, .lifetime = 7});
     perceive(WANT, 1, -1);
     play_until(100);
     assert_string_equal(s.story, "3 intention work by plan toil 1; 3 action_start a 1; "
@@ -199,6 +199,21 @@ TEST(filtered_and_overtaken_news_changes_nothing)
     assert_near(mbot_bdi_believes(s.team, 0, WANT, 1), -2, 0);
 }
 
+TEST(two_teams_share_a_kernel)
+{
+    stage other = {0};
+    mbot_bdi_settings settings = {3, (const int32_t[]){40, 1, 1}, .team = 1};
+    other.team = mbot_bdi_new(&s.context, s.events, &program, &settings, &other);
+    mbot_bdi_tell(other.team, 2, (mbot_belief){WANT, 7, 1}, 0, 0);
+    perceive(WANT, 1, 5);
+    for (mbot_happening next; mbot_events_take(s.events, &next);) {
+        mbot_bdi_handle(s.team, next);
+        mbot_bdi_handle(other.team, next);
+    }
+    assert_contains(s.story, "20 achieved work 7; 23 achieved work 1;");
+    assert_near(mbot_bdi_believes(s.team, 2, WANT, 7), 0, 0);
+}
+
 TEST(misuse_is_reported)
 {
     mbot_error error;
@@ -222,6 +237,7 @@ int main(void)
         SCENE(a_full_queue_keeps_the_best_desires),
         SCENE(news_wakes_those_within_reach_and_later_the_further_they_are),
         SCENE(filtered_and_overtaken_news_changes_nothing),
+        SCENE(two_teams_share_a_kernel),
         SCENE(misuse_is_reported),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -86,6 +86,9 @@ TEST(every_outcome_can_be_reached)
         {"steady", "duration=30 warmup=0"},
         {"saturated", "duration=4000 order_rate=0.5"},
         {"saturated", "duration=4000 agents=2"},
+        {"saturated", "agents=1 order_rate=0.001 pick_time=2000"},
+        {"steady", "duration=4000 desire_lifetime=0.1"},
+        {"steady", "duration=4000 traffic=free agents=50"},
         {"deadlocked", "duration=4000 deliberation_time=1000"},
         {"stranded", "duration=4000 battery_range=30"},
         {"stranded", "duration=4000 standby_time=300"},
@@ -140,6 +143,31 @@ TEST(two_hundred_agvs_keep_delivering)
     mbot_run_free(run);
 }
 
+TEST(a_long_queue_does_not_starve_its_station)
+{
+    result few = shift(1, "stations=1 agents=4 order_rate=0.3 duration=5000");
+    result many = shift(1, "stations=1 agents=32 order_rate=0.3 duration=5000");
+    assert_true(metric(&many, "throughput") > 0.9 * metric(&few, "throughput"));
+}
+
+TEST(an_agv_leaves_a_queue_to_charge)
+{
+    result found = shift(1, "stations=1 pick_time=900 agents=32 order_rate=0.01 duration=2e5");
+    assert_true(metric(&found, "min_battery") > 0.2);
+}
+
+TEST(a_busy_agv_cannot_shut_another_out_of_a_corridor)
+{
+    for (uint64_t seed = 60; seed < 80; seed++) {
+        job what = job_of(seed, "agents=2 order_rate=0.2");
+        attach(&what, "map",
+               "type octile\nheight 7\nwidth 7\nmap\n.@..S..\n.@@@@@.\n...@..S\n@@S@.@@\n"
+               ".@.@E..\n.@.@@@S\n..E.SS.\n");
+        result found = run_alone(&what, 1);
+        assert_true(metric(&found, "min_battery") > 0.2);
+    }
+}
+
 TEST(impossible_points_are_refused)
 {
     static const char *const cases[][2] = {
@@ -156,9 +184,11 @@ TEST(impossible_points_are_refused)
 
 TEST(digests_stay_as_they_are)
 {
-    assert_int_equal(shift(1, "duration=3000").digest, 0x1);
-    assert_int_equal(shift(2, "duration=3000 reservation=off order_rate=0.4").digest, 0x2);
-    assert_int_equal(shift(3, "duration=3000 traffic=free service=exponential").digest, 0x3);
+    assert_int_equal(shift(1, "duration=3000").digest, 0x7da571f6a6f469aa);
+    assert_int_equal(shift(2, "duration=3000 reservation=off order_rate=0.4").digest,
+                     0xe84f052967aedf70);
+    assert_int_equal(shift(3, "duration=3000 traffic=free service=exponential").digest,
+                     0x5d051cb37655054f);
 }
 
 int main(void)
@@ -171,6 +201,9 @@ int main(void)
         cmocka_unit_test(charging_suspends_deliveries_and_keeps_the_reserve),
         cmocka_unit_test(batteries_last_on_the_largest_map),
         cmocka_unit_test(two_hundred_agvs_keep_delivering),
+        cmocka_unit_test(a_long_queue_does_not_starve_its_station),
+        cmocka_unit_test(an_agv_leaves_a_queue_to_charge),
+        cmocka_unit_test(a_busy_agv_cannot_shut_another_out_of_a_corridor),
         cmocka_unit_test(impossible_points_are_refused),
         cmocka_unit_test(digests_stay_as_they_are),
     };
