@@ -1,9 +1,11 @@
+#include "heap.h"
+
 #include <mbot/paths.h>
 
 struct mbot_paths {
     mbot_graph graph;
-    int32_t *queue; /* first in, first out for hops; a binary heap for lengths */
-    int32_t *place; /* of each vertex in the heap */
+    int32_t *queue;   /* for hops */
+    vertex_heap heap; /* for lengths */
 };
 
 /* ---- Grids ---- */
@@ -68,9 +70,9 @@ mbot_paths *mbot_paths_new(const mbot_graph *graph, mbot_arena *arena)
 {
     mbot_paths *paths = mbot_arena_take(arena, 1, sizeof *paths);
     int32_t *queue = mbot_arena_take(arena, (size_t)graph->vertices, sizeof *queue);
-    int32_t *place = mbot_arena_take(arena, (size_t)graph->vertices, sizeof *place);
-    if (!paths || !queue || !place) return NULL;
-    *paths = (mbot_paths){*graph, queue, place};
+    vertex_heap heap;
+    if (!paths || !queue || !heap_init(&heap, graph->vertices, arena)) return NULL;
+    *paths = (mbot_paths){*graph, queue, heap};
     return paths;
 }
 
@@ -95,36 +97,6 @@ void mbot_paths_hops(mbot_paths *paths, const int32_t *sources, size_t count, in
     }
 }
 
-static void put(mbot_paths *paths, int32_t place, int32_t vertex)
-{
-    paths->queue[place] = vertex;
-    paths->place[vertex] = place;
-}
-
-static void rise(mbot_paths *paths, const double *lengths, int32_t hole, int32_t vertex)
-{
-    while (hole > 0 && lengths[vertex] < lengths[paths->queue[(hole - 1) / 2]]) {
-        put(paths, hole, paths->queue[(hole - 1) / 2]);
-        hole = (hole - 1) / 2;
-    }
-    put(paths, hole, vertex);
-}
-
-/* `left` is how many stay in the heap. */
-static int32_t take_nearest(mbot_paths *paths, const double *lengths, int32_t left)
-{
-    const int32_t *heap = paths->queue;
-    int32_t nearest = heap[0], last = heap[left], hole = 0;
-    while (hole < left / 2) {
-        int32_t child = 2 * hole + 1;
-        child += child + 1 < left && lengths[heap[child + 1]] < lengths[heap[child]];
-        put(paths, hole, heap[child]);
-        hole = child;
-    }
-    rise(paths, lengths, hole, last);
-    return nearest;
-}
-
 void mbot_paths_lengths(mbot_paths *paths, int32_t source, double *lengths, int32_t *previous)
 {
     const mbot_graph graph = paths->graph;
@@ -134,17 +106,17 @@ void mbot_paths_lengths(mbot_paths *paths, int32_t source, double *lengths, int3
     }
     if (source < 0 || source >= graph.vertices) return;
     lengths[source] = 0;
-    put(paths, 0, source);
-    for (int32_t queued = 1; queued > 0;) {
-        int32_t from = take_nearest(paths, lengths, --queued);
+    vertex_heap heap = paths->heap;
+    heap_offer(&heap, source, 0, false);
+    while (heap.count > 0) {
+        int32_t from = heap_take(&heap).vertex;
         for (int32_t link = graph.first[from]; link < graph.first[from + 1]; link++) {
             int32_t to = graph.to[link];
             double length = lengths[from] + graph.length[link];
             if (!(length < lengths[to])) continue;
-            int32_t hole = lengths[to] == INFINITY ? queued++ : paths->place[to];
+            heap_offer(&heap, to, length, lengths[to] < INFINITY);
             lengths[to] = length;
             if (previous) previous[to] = from;
-            rise(paths, lengths, hole, to);
         }
     }
 }
