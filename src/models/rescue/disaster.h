@@ -136,6 +136,10 @@ void injury_from_quake(const disaster *d, health *body, whereabouts who, int32_t
 /* After fire_step: explosions, burns, worsening, loss of hp; a refuge ends the damage. */
 void injury_step(const disaster *d, health *body, whereabouts who, int64_t step);
 
+/* One step's growth of the damage, and loss of hp. `noise` is MEAN_WORSENING on average. */
+#define MEAN_WORSENING 0.1
+void injury_worsen(health *body, const double noise[CAUSES]);
+
 static inline double total_damage(const health *body)
 {
     return body->damage[BY_COLLAPSE] + body->damage[BY_BURIAL] + body->damage[BY_FIRE];
