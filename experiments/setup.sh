@@ -45,6 +45,7 @@ find_missing() {
     need libxxhash-dev pkg-config --exists libxxhash
     need libdeflate-dev pkg-config --exists libdeflate
     need libjson-c-dev pkg-config --exists json-c
+    need libxml2-dev pkg-config --exists libxml-2.0
     need python3-venv python3 -c 'import ensurepip, venv'
     [[ $level != build ]] || return 0
     need libcmocka-dev pkg-config --exists cmocka

@@ -14,6 +14,7 @@ dependencies:
   - xxhash>=0.8
   - libdeflate
   - json-c>=0.14
+  - libxml2-devel
   # For `mbot analyze`.
   - python>=3.10
   - pip

@@ -1,5 +1,4 @@
 find_package(HDF5 1.10.3 REQUIRED COMPONENTS C HL)
-pkg_check_modules(DEFLATE REQUIRED IMPORTED_TARGET GLOBAL libdeflate)
 pkg_check_modules(JSON REQUIRED IMPORTED_TARGET GLOBAL json-c>=0.14)
 mbot_room(store)
 target_include_directories(mbot_store SYSTEM PRIVATE ${HDF5_INCLUDE_DIRS})

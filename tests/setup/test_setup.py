@@ -11,7 +11,8 @@ import pytest
 CHECKOUT = Path(__file__).resolve().parents[2]
 NOBODY = 65534
 SHELL_TOOLS = ["bash", "dirname", "readlink", "mktemp", "rm", "cat"]
-LIBRARIES = {f"lib{name}-dev" for name in ["hdf5", "gsl", "yaml", "xxhash", "deflate", "json-c"]}
+LIBRARY_NAMES = ["hdf5", "gsl", "yaml", "xxhash", "deflate", "json-c", "xml2"]
+LIBRARIES = {f"lib{name}-dev" for name in LIBRARY_NAMES}
 TOOLS = {"gcc", "libc6-dev", "make", "cmake", "pkg-config", "python3-venv"}
 BUILD = LIBRARIES | TOOLS | {"libopenmpi-dev", "openmpi-bin"}
 TEST = BUILD | {"libcmocka-dev", "hdf5-tools", "clang", "libomp-dev", "libclang-rt-dev"}
