@@ -59,18 +59,30 @@ typedef struct {
     int32_t from_entry, to_entry;
 } meeting;
 
+/* Without a branch on whether the two entries have the same hub, which cannot be predicted. */
+static inline meeting better(const mbot_routes *routes, meeting best, int32_t i, int32_t j)
+{
+    static const double APART[] = {0, INFINITY};
+    double length = routes->length[i] + routes->length[j] + APART[routes->hub[i] != routes->hub[j]];
+    return length < best.length ? (meeting){length, i, j} : best;
+}
+
+/* Each step of a merge waits for the one before, so the labels are merged from both ends at once.
+ */
 static inline meeting best_hub(const mbot_routes *routes, int32_t from, int32_t to)
 {
     meeting best = {INFINITY, -1, -1};
     if (from < 0 || from >= routes->vertices || to < 0 || to >= routes->vertices) return best;
-    int32_t i = routes->first[from], from_end = routes->first[from + 1];
-    int32_t j = routes->first[to], to_end = routes->first[to + 1];
-    while (i < from_end && j < to_end) {
-        int32_t one = routes->hub[i], other = routes->hub[j];
-        double length = routes->length[i] + routes->length[j];
-        if (one == other && length < best.length) best = (meeting){length, i, j};
-        i += one <= other;
-        j += other <= one;
+    int32_t i = routes->first[from], last_i = routes->first[from + 1] - 1;
+    int32_t j = routes->first[to], last_j = routes->first[to + 1] - 1;
+    while (i <= last_i && j <= last_j) {
+        best = better(routes, better(routes, best, i, j), last_i, last_j);
+        int32_t front = routes->hub[i] - routes->hub[j];
+        int32_t back = routes->hub[last_i] - routes->hub[last_j];
+        i += front <= 0;
+        j += front >= 0;
+        last_i -= back >= 0;
+        last_j -= back <= 0;
     }
     return best;
 }

@@ -20,7 +20,7 @@ static void make_graph(small_graph *made, uint64_t seed)
 {
     static const int LENGTHS[] = {1, 2, 4, 1000};
     int32_t vertices = 1 + roll(seed, 0, 0, MOST), links = 2 * roll(seed, 0, 1, 3 * vertices);
-    int32_t ends[MOST_LINKS], count = 0;
+    int32_t ends[MOST_LINKS] = {0}, count = 0;
     for (int32_t i = 0; i < links; i++) ends[i] = roll(seed, 1, i, vertices);
     made->first[0] = 0;
     for (int32_t vertex = 0; vertex < vertices; vertex++) {
