@@ -4,7 +4,7 @@
 
 #include <stdlib.h>
 
-enum { NODES_PER_VERTEX = 8, REDRAW_AT_ONE_IN = 4 };
+enum { NODES_PER_VERTEX = 4, REDRAW_AT_ONE_IN = 4 };
 
 /* Goes with a node of the sample. */
 typedef struct {
