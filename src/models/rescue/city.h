@@ -51,11 +51,12 @@ typedef struct {
 
     area_list people[ROLES]; /* where each starts */
     area_list fires, refuges, hydrants;
-    aftershock *aftershocks;
+    aftershock *aftershocks; /* in order of step */
     int32_t aftershock_count;
 } city;
 
-/* `scenario` may be NULL: the city then has nobody in it and nothing marked. */
+/* `scenario` may be NULL: the city then has nobody in it and nothing marked. It has at least
+ * one building, but may have no roads, or lie in several parts. */
 city *city_read(const mbot_input *map, const mbot_input *scenario, mbot_arena *arena,
                 mbot_error *error);
 
@@ -63,7 +64,8 @@ city *city_read(const mbot_input *map, const mbot_input *scenario, mbot_arena *a
 city *city_generate(int32_t buildings, mbot_arena *arena, mbot_error *error);
 
 /* For a city without a scenario: marks refuges, hydrants and gas stations, and places people and
- * fires, in proportion to its buildings. False if memory ran out. */
+ * fires, in proportion to its buildings. Any first few of a list are spread over the city. False if
+ * memory ran out. */
 bool city_populate(city *town, mbot_arena *arena);
 
 static inline bool is_building(const city *town, int32_t area) { return area < town->buildings; }

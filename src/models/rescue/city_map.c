@@ -7,6 +7,8 @@
 #define WIDEST_MAP 20e3
 #define MOST_BUILT_ON 100e6
 #define LONGEST_WALLS 10e6
+/* The table of who sees what grows with the square of this. */
+enum { SQUARE_SIDE = 100, MOST_IN_SQUARE = 1000 };
 
 static bool sort_table(gml_map *map, gml_table *table, const char *what)
 {
@@ -135,6 +137,25 @@ static bool check_bulk(gml_map *map, const city *town)
                        LONGEST_WALLS / 1000);
 }
 
+static bool check_crowding(gml_map *map, const city *town, const gml_face **face_of)
+{
+    enum { SQUARES = (int)WIDEST_MAP / SQUARE_SIDE + 1 };
+    int32_t *count = mbot_arena_take(map->scratch, SQUARES * SQUARES, sizeof *count);
+    if (!count) return out_of_memory(map->xml.error);
+    for (int32_t a = 0; a < town->areas; a++) {
+        int32_t first = town->first_corner[a];
+        city_box own = city_bounds(town->corner + first, town->first_corner[a + 1] - first);
+        for (int y = (int)own.low.y / SQUARE_SIDE; y <= (int)own.high.y / SQUARE_SIDE; y++)
+            for (int x = (int)own.low.x / SQUARE_SIDE; x <= (int)own.high.x / SQUARE_SIDE; x++)
+                if (++count[y * SQUARES + x] > MOST_IN_SQUARE)
+                    return refuse_at(&map->xml, face_of[a]->line,
+                                     "more areas in one square of %d m than the limit of %d; "
+                                     "coordinates must be in metres",
+                                     SQUARE_SIDE, MOST_IN_SQUARE);
+    }
+    return true;
+}
+
 static bool link_areas(gml_map *map, city *town, const int32_t *corner_line, mbot_arena *arena)
 {
     int32_t corner, area = 0;
@@ -167,7 +188,8 @@ static bool fill_city(gml_map *map, city *town, city_box bounds, mbot_arena *are
         return refuse_at(&map->xml, face_of[empty]->line,
                          "area %" PRId64 " encloses no ground, or its outline crosses itself",
                          town->id[empty]);
-    return check_bulk(map, town) && link_areas(map, town, corner_line, arena);
+    return check_bulk(map, town) && check_crowding(map, town, face_of) &&
+           link_areas(map, town, corner_line, arena);
 }
 
 static bool make_city(gml_map *map, city **town, mbot_arena *arena)

@@ -17,8 +17,8 @@
 #define BLANKS " \t\r\n"
 
 enum { MIB = 1 << 20, LARGEST_FILE = 64 * MIB, LONGEST_TEXT = 127 };
-/* Older libxml2 takes quadratic time over the attributes of a tag. */
-enum { LONGEST_TAG = 256 * 1024 };
+/* Older libxml2 takes quadratic time over the attributes of a tag, and over different names. */
+enum { LONGEST_TAG = 256 * 1024, MOST_NAMES = 1000 };
 /* What libxml2 gives for each attribute. */
 enum { LOCAL_NAME, VALUE = 3, VALUE_END, ATTRIBUTE_FIELDS };
 
@@ -224,6 +224,8 @@ static int feed(void *self, char *buffer, int room)
     if (!p->failed && p->fed_since_event > LONGEST_TAG)
         p->failed = !refuse_here(p->xml, "a tag or comment is longer than the limit of %d KiB",
                                  LONGEST_TAG / 1024);
+    if (!p->failed && p->context && xmlDictSize(p->context->dict) > MOST_NAMES)
+        p->failed = !refuse_here(p->xml, "more different names than the limit of %d", MOST_NAMES);
     if (p->failed) return 0;
     size_t size = p->end - p->next < room ? (size_t)(p->end - p->next) : (size_t)room;
     memcpy(buffer, p->next, size);
