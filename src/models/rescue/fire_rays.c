@@ -1,13 +1,14 @@
 /* Who radiates to whom. All runs share one set of rays, whose luck would not average out over
- * seeds, so a wall's rays are spread evenly over its length and over the directions. Those that
- * point inwards would hit their own building: all are cast outwards, and each counts a half. */
+ * seeds, so a wall has more rays than in the league, spread evenly over its length and over the
+ * directions. Those that point inwards would hit their own building: all are cast outwards, and
+ * each counts a half. */
 #include "fire.h"
 #include "geometry.h"
 
 #include <mbot/random.h>
 
 #define RAY_SEED 0
-#define RAYS_PER_METRE 2.5
+#define RAYS_PER_METRE 10.0
 #define RAY_LENGTH 200.0
 #define TOUCHING 1e-3 /* m; a wall so little behind a ray's start is shared, and stops it */
 #define GOLDEN_TURN 0.6180339887498949

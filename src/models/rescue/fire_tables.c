@@ -12,13 +12,15 @@ typedef struct {
     size_t count, room;
 } strip_list;
 
-/* Energy per degree and m2. Ground is cut to a whole number, so it is over half the true area
- * unless the outline crosses itself; such a building must not lose more heat than it has. */
+/* Energy per degree and m2. A building holds heat by its ground, and so goes by that here too if
+ * the two are far apart: under 1 m2 it would never cool, and with an outline that crosses itself it
+ * could lose more heat than it has. */
 static double conductance_of(const tiling *tiles, double ground)
 {
     double area = 0;
     for (size_t i = 0; i < tiles->count; i++) area += tiles->at[i].area;
-    return AIR_CONDUCTANCE / (AIR_CELL * AIR_CELL) * (area > 2 * ground ? ground / area : 1);
+    const bool odd = area > 0 && (area < 1 || area > 2 * ground);
+    return AIR_CONDUCTANCE / (AIR_CELL * AIR_CELL) * (odd ? ground / area : 1);
 }
 
 static bool add_strips(strip_list *list, const tiling *tiles, int32_t building, double ground,
