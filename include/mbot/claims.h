@@ -30,6 +30,9 @@ bool mbot_claim_make(mbot_claim *claim, int32_t agent, double now, double lifeti
  */
 bool mbot_claim_renew(mbot_claim *claim, int32_t agent, double now, double lifetime);
 
+/* Of two claims on one item, as when tables are merged: the earlier, and then the lower agent's. */
+bool mbot_claim_precedes(const mbot_claim *claim, const mbot_claim *other);
+
 /* False, and nothing changes, unless the agent holds it. */
 bool mbot_claim_release(mbot_claim *claim, int32_t agent, double now);
 

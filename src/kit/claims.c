@@ -26,6 +26,12 @@ bool mbot_claim_renew(mbot_claim *claim, int32_t agent, double now, double lifet
     return true;
 }
 
+bool mbot_claim_precedes(const mbot_claim *claim, const mbot_claim *other)
+{
+    return claim->since != other->since ? claim->since < other->since
+                                        : claim->holder < other->holder;
+}
+
 bool mbot_claim_release(mbot_claim *claim, int32_t agent, double now)
 {
     if (mbot_claim_holder(claim, now) != agent) return false;

@@ -1,0 +1,119 @@
+/* The true world of one game. See docs/rescue.md. */
+#ifndef MBOT_RESCUE_GAME_H
+#define MBOT_RESCUE_GAME_H
+
+#include "mind.h"
+
+#include <mbot/grid.h>
+
+enum { CONTAINED, STILL_BURNING, LOST };
+
+typedef struct {
+    role role;
+    int32_t area, arrived; /* and in which step it came there */
+    point at;
+    double speed; /* m a step */
+    health body;
+    int32_t carrier, load;
+    int32_t next_here; /* in the same area, by number */
+    double water;
+    bool delivered;
+} person;
+
+/* Scratch, for one thread. */
+typedef struct {
+    percept view;
+    uint32_t *in_range;
+    workspace work;
+} desk;
+
+typedef struct {
+    int64_t actions, rejected, turns, idle, duplicates, delivered;
+    double water_used, water_drawn, rubble_cleared;
+} tally;
+
+typedef struct {
+    const mbot_context *context;
+    const rescue_parameters *p;
+    const atlas *map;
+    const city *town;
+    briefing brief;
+    int32_t step, agents, people_count;
+
+    disaster disaster;
+    person *people;
+    int32_t *first_here; /* per area: a person, or NONE */
+
+    mind *minds;
+    action *actions;
+    const char **refusals;  /* per agent: why its last action was rejected, or NULL */
+    message *said, *saying; /* in the last step, and in this one */
+    mbot_grid *radio;
+    desk *desks;
+    bool *served; /* per agent: it is its turn at a refuge or hydrant */
+    int32_t *last_loaded,
+        *last_targeted; /* per person; per area or person: a step, or a mark of one */
+
+    tally tally;
+    uint64_t lines, quake_line, *ignition_line, *action_line; /* of the log */
+
+    /* As traces show them. */
+    struct {
+        double *x, *y, *water, *damage, *corner_x, *corner_y, figures[4];
+        int32_t *area, *hp, *buriedness, *carrier, *target;
+        uint8_t *role, *task, *closed;
+    } shown;
+} game;
+
+static inline bool is_closed(const game *g, int32_t area)
+{
+    return g->disaster.rubble[area] > g->p->closing_share * g->town->ground[area];
+}
+
+static inline bool can_act(const person *who) { return who->body.hp > 0 && !who->body.buriedness; }
+
+/* Random draws go by this, so that the size of one team changes nothing for the others. */
+static inline uint32_t draw_number(const game *g, int32_t id)
+{
+    role own = g->people[id].role;
+    return (uint32_t)own << 24 | (uint32_t)(id - g->brief.everyone.first[own]);
+}
+
+/* atlas.c */
+const void *rescue_prepare(const void *parameters, mbot_arena *arena, mbot_error *error);
+roster rescue_roster(const rescue_parameters *p, const city *town);
+
+/* create.c, step.c */
+void *rescue_create(mbot_context *context, mbot_error *error);
+int rescue_step(void *state, mbot_error *error);
+
+/* people.c */
+void people_index(game *g);
+/* Stops before a closed road. */
+void people_move(game *g, int32_t id, const int32_t *path, int32_t length);
+void people_walk_to_refuges(game *g);
+void people_suffer_quake(game *g, int32_t quake);
+void people_suffer(game *g);
+
+/* perception.c */
+void perception_tune_radio(game *g);
+void perceive(const game *g, int32_t agent, desk *at);
+
+/* actions.c */
+void actions_apply(game *g);
+
+/* story.c */
+extern const char *const rescue_task_names[], *const rescue_action_names[];
+/* Returns the line's id; 0 without a trace. */
+uint64_t story_tell(game *g, uint64_t cause, int32_t agent, const char *type, int32_t subject,
+                    const char *format, ...) __attribute__((format(printf, 6, 7)));
+void story_of_actions(game *g);
+void story_of_fire(game *g);
+
+/* measure.c */
+extern const mbot_metric rescue_metrics[];
+double rescue_burnt_share(const game *g);
+void rescue_measure(void *state, double *metrics);
+void rescue_show(void *state, mbot_viewer *viewer);
+
+#endif

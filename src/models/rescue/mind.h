@@ -1,0 +1,170 @@
+/* The built-in agents. This side never sees the world: only rules.h. */
+#ifndef MBOT_RESCUE_MIND_H
+#define MBOT_RESCUE_MIND_H
+
+#include "rules.h"
+
+#include <mbot/claims.h>
+
+#define HEAT_UNIT 8.0
+
+typedef enum { IDLE, SEARCH, GO, SPRAY, REFILL, REINFORCE, DIG, CARRY, CLEARING, WAIT, DOWN } task;
+
+/* What is the same for all agents of a run. */
+typedef struct {
+    const rescue_parameters *p;
+    const atlas *map;
+    const city *town;
+    const double *heat_capacity; /* per building; it follows from how they are built */
+    roster everyone;
+    uint64_t seed;
+} briefing;
+
+/* Where to get: into an area, beside it, or to where a building can be seen and sprayed. */
+typedef enum { INTO, BESIDE, IN_REACH } approach;
+
+typedef struct {
+    approach how;
+    int32_t area;
+} errand;
+
+typedef struct {
+    int32_t target;
+    mbot_claim claim;
+} known_claim;
+
+enum { NEWS_OF_FIRE, NEWS_OF_PEOPLE, NEWS_OF_ROADS, NEWS_OF_SEARCH, NEWS_KINDS };
+enum { NEWS_KEPT = 16, ROUTE_KEPT = 256, RETHINK_STEPS = 10 };
+
+/* Facts that wait for room in a message. The oldest fall out. */
+typedef struct {
+    fact waiting[NEWS_KEPT];
+    uint32_t added, sent;
+} news_queue;
+
+typedef struct {
+    int32_t id;
+    role role;
+
+    /* Its model of the world. */
+    area_note *areas;
+    double burnt_ground;
+    int32_t *fires, fire_count; /* a brigade's: the buildings that it believes are burning */
+    person_note *people;        /* an ambulance's */
+    request *requests;          /* a police force's, per agent */
+    known_claim *claims;        /* per agent of its own role */
+
+    /* Its decision. */
+    task task;
+    int32_t target, since; /* what it is working on, or NONE, and from which step */
+    int32_t chosen_at;     /* when it last looked for something better */
+    bool surplus;          /* it knew that the target had enough agents */
+    bool refilling, stood_at_source;
+    int32_t shunned; /* a hydrant that gave it no water */
+    double water_before;
+
+    errand errand; /* that the route serves */
+    int32_t route[ROUTE_KEPT], route_length, route_done;
+
+    /* What it has to say. */
+    news_queue news[NEWS_KINDS];
+    request in_the_way;
+    int32_t announced, next_relayed;
+} mind;
+
+/* Scratch, for one thread. */
+typedef struct {
+    mbot_search *search;
+    int32_t *path;
+    int32_t *takers; /* per area or person; all 0 between uses */
+    double *weight;  /* per area, likewise */
+    struct candidate *candidates;
+} workspace;
+
+/* One agent's turn. */
+typedef struct {
+    const briefing *brief;
+    const rescue_parameters *p;
+    const city *town;
+    mind *self;
+    const percept *now;
+    workspace *work;
+    action *out;
+    int32_t step, here;
+    bool shut_in;     /* the last search found no way, so it tells what can be reached */
+    int32_t give_ups; /* searches that were too long */
+} turn;
+
+/* mind.c */
+void mind_create(mind *self, int32_t id, const briefing *brief, mbot_arena *arena);
+void workspace_create(workspace *work, const briefing *brief, mbot_arena *arena);
+void mind_think(mind *self, const briefing *brief, const percept *now, workspace *work, action *out,
+                message *said);
+/* With no work in view: looks where nobody has lately. */
+void mind_explore(turn *t);
+
+/* knowledge.c */
+void knowledge_update(turn *t);
+void knowledge_report(turn *t, int kind, fact news);
+/* Notes, and tells the team, that the person needs no more help. */
+void knowledge_write_off(turn *t, int32_t person);
+
+static inline bool believes_closed(const turn *t, int32_t area)
+{
+    return !is_building(t->town, area) && t->self->areas[area].state;
+}
+
+static inline bool believes_burning(const turn *t, int32_t area)
+{
+    return is_building(t->town, area) && is_burning(t->self->areas[area].state);
+}
+
+static inline bool sees(const turn *t, int32_t area)
+{
+    return t->self->areas[area].step == t->step;
+}
+
+/* planner.c */
+/* Makes sure that the agent has a route for the errand, keeping the one it has if that is open. */
+bool planner_route(turn *t, errand wanted, purpose why);
+/* Whether the searches of this turn have shown that there is no way, or none worth looking for. */
+bool planner_rules_out(const turn *t, errand wanted);
+/* A route to the nearest area that is wanted, which it returns; NONE if none is close. */
+int32_t planner_nearest(turn *t, bool (*is_wanted)(const turn *t, int32_t area));
+/* Moves along the route; a police force clears what is in its way. */
+void planner_follow(turn *t);
+/* With no way round: goes as far as it can, and waits there for the police. */
+void planner_wait_for_way(turn *t, errand wanted, purpose why);
+double road_distance(const turn *t, int32_t from, int32_t to);
+
+/* teamwork.c */
+typedef struct candidate {
+    int32_t target;
+    errand errand;
+    int32_t crew;    /* agents that it can use */
+    double value;    /* the role's own measure */
+    double priority; /* an upper bound until `exact` */
+    bool exact;
+} candidate;
+
+typedef struct {
+    /* Must not rise with the distance, nor fall with the value. */
+    double (*priority)(const turn *t, const candidate *option, double value, double distance);
+    purpose why;
+} ranking;
+
+/* Takes the best candidate that can be reached as the target, with a route to it. If there is none
+ * it returns false, having gone to wait for a way to the best, if there is any. */
+bool teamwork_choose(turn *t, int32_t count, const ranking *rank);
+/* Whether it is time to look again at a target that still needs work. */
+bool teamwork_should_rethink(const turn *t, int32_t crew);
+/* Agents whose claim on the agent's target comes before its own. */
+int32_t teamwork_ahead(const turn *t);
+void teamwork_hear(turn *t, const fact *claim);
+void teamwork_speak(turn *t, message *said);
+
+void brigade_decide(turn *t);
+void ambulance_decide(turn *t);
+void police_decide(turn *t);
+
+#endif

@@ -1,0 +1,134 @@
+/* The rescue model's declaration. */
+#include "game.h"
+
+#define MOST_NOTES 1e9 /* agents times areas and people */
+
+static const char *const policies[] = {[POLICY_WORKING] = "working", [POLICY_IDLE] = "idle", NULL};
+static const char *const coordinations[] = {[COORDINATE_NONE] = "none",
+                                            [COORDINATE_PENALTY] = "penalty",
+                                            [COORDINATE_CLAIMS] = "claims",
+                                            NULL};
+static const char *const constructions[] = {
+    [CONSTRUCTION_RANDOM] = "random", [CONSTRUCTION_MAPPED] = "mapped", NULL};
+
+#define AT(member) offsetof(rescue_parameters, member)
+#define ROW(member, unit, preset, doc) #member, unit, doc, preset, AT(member)
+
+static const mbot_parameter parameter_table[] = {
+    {ROW(map, "", "none", "The league's map.gml, plain or gzipped; none: a generated city"),
+     MBOT_FILE, MBOT_PREPARES},
+    {ROW(scenario, "", "none", "Its scenario.xml; none: people and fires are placed by rule"),
+     MBOT_FILE, MBOT_PREPARES},
+    {ROW(city_size, "", "150", "Buildings in a generated city"), MBOT_INTEGER, MBOT_PREPARES, 4,
+     1e5},
+    {"brigades", "", "Fire brigades; -1: as in the scenario", "-1", AT(people[BRIGADE]),
+     MBOT_INTEGER, 0, -1, 1e5},
+    {"ambulances", "", "Ambulances; -1: as in the scenario", "-1", AT(people[AMBULANCE]),
+     MBOT_INTEGER, 0, -1, 1e5},
+    {"police", "", "Police forces; -1: as in the scenario", "-1", AT(people[POLICE]), MBOT_INTEGER,
+     0, -1, 1e5},
+    {"civilians", "", "Civilians; -1: as in the scenario", "-1", AT(people[CIVILIAN]), MBOT_INTEGER,
+     0, -1, 1e6},
+    {ROW(fires, "", "-1", "Buildings alight at the start; -1: as in the scenario"), MBOT_INTEGER, 0,
+     -1, 1e5},
+    {ROW(steps, "", "300", "Length of the game, in steps of 60 s"), MBOT_INTEGER, 0, 1, MOST_STEPS},
+    {ROW(collapse_threshold, "", "1", "Burnt share at which the game is lost; 1: never"), MBOT_REAL,
+     MBOT_ABOVE_MIN, 0, 1},
+    {ROW(policy, "", "working", "Whether the agents work, or do nothing"), MBOT_CHOICE,
+     .choices = policies},
+    {ROW(coordination, "", "claims", "How teammates share out the targets"), MBOT_CHOICE,
+     .choices = coordinations},
+    {ROW(claim_period, "", "3", "Steps between broadcasts of the claims"), MBOT_INTEGER, 0, 1,
+     1000},
+    {ROW(taken_penalty, "m", "200", "Distance added to a target for each teammate on it"),
+     MBOT_REAL, 0, 0, 1e6},
+    {ROW(w_fire, "1/m2", "1", "Weight of a fire's fieryness times its ground area"), MBOT_REAL, 0,
+     0, 1e6},
+    {ROW(w_broken, "", "0.5", "Share of that which a wholly broken building loses"), MBOT_REAL, 0,
+     0, 1},
+    {ROW(w_dist, "1/m", "20", "Weight of the road distance to a fire"), MBOT_REAL, 0, 0, 1e6},
+    {ROW(w_city, "", "1", "Weight that the police give to opening the way to fires"), MBOT_REAL, 0,
+     0, 1e6},
+    {ROW(w_people, "", "1", "Weight that they give to opening the way to victims and refuges"),
+     MBOT_REAL, 0, 0, 1e6},
+    {ROW(reserve_water, "", "3000", "Water below which a brigade goes to refill"), MBOT_REAL, 0, 0,
+     1e9},
+    {ROW(sight, "m", "30", "Radius of sight"), MBOT_REAL, 0, 0, LONGEST_SIGHT},
+    {ROW(comm_range, "m", "600", "Range of the radio"), MBOT_REAL, MBOT_INF_ALLOWED, 0, INFINITY},
+    {ROW(message_loss, "", "0.1", "Chance that a listener misses a message"), MBOT_REAL, 0, 0, 1},
+    {ROW(message_budget, "", "8", "Facts that an agent can send in a step"), MBOT_INTEGER, 0, 0,
+     1000},
+    {ROW(tank, "", "140000", "Water in a full tank"), MBOT_REAL, 0, 1, 1e9},
+    {ROW(spray_rate, "", "12000", "Most water sprayed in a step"), MBOT_REAL, 0, 1, 1e9},
+    {ROW(spray_reach, "m", "60", "From a brigade to the centre of a building"), MBOT_REAL, 0, 0,
+     1e4},
+    {ROW(min_spray, "", "0", "Water below which a tank cannot spray"), MBOT_REAL, 0, 0, 1e9},
+    {ROW(refuge_refill, "", "10000", "Water that a refuge gives in a step"), MBOT_REAL, 0, 0, 1e9},
+    {ROW(hydrant_refill, "", "7000", "Water that a hydrant gives in a step"), MBOT_REAL, 0, 0, 1e9},
+    {ROW(refuge_capacity, "", "inf", "Agents that a refuge refills or unloads at once"), MBOT_REAL,
+     MBOT_INF_ALLOWED, 1, INFINITY},
+    {ROW(clear_rate, "m2", "75", "Rubble that a police force clears in a step"), MBOT_REAL, 0, 1e-3,
+     1e9},
+    {ROW(closing_share, "", "0.75",
+         "Rubble, as a share of a road's area, above which it is closed"),
+     MBOT_REAL, MBOT_INF_ALLOWED, 0, INFINITY},
+    {ROW(ignition_rate, "", "0.09", "Mean new fires in a step"), MBOT_REAL, 0, 0, 100},
+    {ROW(construction, "", "random", "Whether floors and materials are drawn, or the map's"),
+     MBOT_CHOICE, .choices = constructions},
+    {ROW(floor_height, "m", "9", "Reach of a ruined floor's rubble, before chance"), MBOT_REAL, 0,
+     0, 100},
+    {ROW(least_rubble, "", "0.9", "Least factor of chance on that reach"), MBOT_REAL, 0, 0, 10},
+    {ROW(most_rubble, "", "1.5", "Greatest such factor"), MBOT_REAL, 0, 0, 10},
+    {0},
+};
+
+static const mbot_outcome outcomes[] = {
+    [CONTAINED] = {"contained", "Nothing was on fire at the end", MBOT_STABLE},
+    [STILL_BURNING] = {"burning", "Something was on fire at the end"},
+    [LOST] = {"lost", "The burnt share reached collapse_threshold"},
+    {0},
+};
+
+static bool check(const void *parameters, const void *prepared, mbot_error *error)
+{
+    const rescue_parameters *p = parameters;
+    const city *town = ((const atlas *)prepared)->town;
+    roster everyone = rescue_roster(p, town);
+    if (p->least_rubble > p->most_rubble)
+        return mbot_refuse(error, "least_rubble (%g) is above most_rubble (%g)", p->least_rubble,
+                           p->most_rubble);
+    if (p->min_spray > p->tank)
+        return mbot_refuse(error, "min_spray (%g) is above tank (%g), so nobody could spray",
+                           p->min_spray, p->tank);
+    if ((double)everyone.first[CIVILIAN] * (town->areas + everyone.first[ROLES]) > MOST_NOTES)
+        return mbot_refuse(error,
+                           "%d agents, who each keep track of %d areas and %d people, are above "
+                           "the limit of %.0f notes",
+                           everyone.first[CIVILIAN], town->areas, everyone.first[ROLES],
+                           MOST_NOTES);
+    return true;
+}
+
+static size_t team_size(const void *parameters, const void *prepared)
+{
+    return (size_t)rescue_roster(parameters, ((const atlas *)prepared)->town).first[CIVILIAN];
+}
+
+const mbot_model mbot_rescue_model = {
+    MBOT_MODEL_HEADER,
+    .revision = 1,
+    .name = "rescue",
+    .doc =
+        "Brigades, ambulances and police in a city after an earthquake, by RoboCup Rescue's rules",
+    .parameters = parameter_table,
+    .outcomes = outcomes,
+    .metrics = rescue_metrics,
+    .parameters_size = sizeof(rescue_parameters),
+    .create = rescue_create,
+    .step = rescue_step,
+    .measure = rescue_measure,
+    .show = rescue_show,
+    .prepare = rescue_prepare,
+    .check = check,
+    .team_size = team_size,
+};

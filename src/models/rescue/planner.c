@@ -1,0 +1,201 @@
+/* Routes by what an agent believes. A road that it has not heard of counts as open. */
+#include "mind.h"
+
+#include <string.h>
+
+#define FIRE_TOLL 500.0 /* m that an agent would rather walk than pass through a fire */
+
+/* A search that has been through more areas than a league map has is given up. */
+enum { LONGEST_SEARCH = 4000, NEARBY_SEARCH = 300, MOST_GIVE_UPS = 2 };
+
+typedef struct {
+    mbot_quest quest;
+    const turn *t;
+    errand errand;
+    bool (*is_wanted)(const turn *t, int32_t area);
+} route_quest;
+
+double road_distance(const turn *t, int32_t from, int32_t to)
+{
+    return mbot_routes_length(t->brief->map->routes, from, to);
+}
+
+static double spray_reach(const turn *t) { return fmin(t->p->spray_reach, LONGEST_SIGHT); }
+
+static bool can_spray_from(const turn *t, int32_t area, int32_t building)
+{
+    if (distance(t->town->centre[area], t->town->centre[building]) > spray_reach(t)) return false;
+    const sight_table *sight = &t->brief->map->sight;
+    for (int32_t i = sight->first[area]; i < sight->first[area + 1]; i++) {
+        if (sight->at[i].distance > t->p->sight) break;
+        if (sight->at[i].area == building) return true;
+    }
+    return false;
+}
+
+static bool fulfils(const turn *t, errand wanted, int32_t area)
+{
+    if (area == wanted.area) return true;
+    if (wanted.how == BESIDE) return link_between(t->town, area, wanted.area) != NONE;
+    return wanted.how == IN_REACH && can_spray_from(t, area, wanted.area);
+}
+
+static double toll_of(const turn *t, int32_t area)
+{
+    area_note known = t->self->areas[area];
+    if (!known.state) return 0;
+    if (is_building(t->town, area)) return is_burning(known.state) ? FIRE_TOLL : 0;
+    return t->self->role == POLICE ? known.level * AGENT_SPEED : INFINITY;
+}
+
+static double toll(mbot_quest *quest, int32_t area)
+{
+    return toll_of(((route_quest *)quest)->t, area);
+}
+
+static bool ends_errand(mbot_quest *quest, int32_t area)
+{
+    const route_quest *self = (route_quest *)quest;
+    return fulfils(self->t, self->errand, area);
+}
+
+static bool ends_search(mbot_quest *quest, int32_t area)
+{
+    const route_quest *self = (route_quest *)quest;
+    return self->is_wanted(self->t, area);
+}
+
+static double as_the_crow_flies(mbot_quest *quest, int32_t area)
+{
+    const route_quest *self = (route_quest *)quest;
+    const point *centre = self->t->town->centre;
+    return distance(centre[area], centre[self->errand.area]);
+}
+
+static void keep_route(turn *t, errand wanted, int32_t length)
+{
+    mind *self = t->self;
+    self->errand = wanted;
+    self->route_done = 0;
+    self->route_length = length < ROUTE_KEPT ? length : ROUTE_KEPT;
+    memcpy(self->route, t->work->path, (size_t)self->route_length * sizeof *self->route);
+}
+
+static bool has_open_route(turn *t, errand wanted)
+{
+    mind *self = t->self;
+    if (self->errand.area != wanted.area || self->errand.how != wanted.how) return false;
+    int32_t at = self->route_done;
+    while (at < self->route_length && self->route[at] != t->here) at++;
+    if (at < self->route_length) self->route_done = at + 1;
+    if (self->route_done == self->route_length ||
+        link_between(t->town, t->here, self->route[self->route_done]) == NONE)
+        return false;
+    if (self->role == POLICE) return true;
+    for (at = self->route_done; at < self->route_length; at++)
+        if (believes_closed(t, self->route[at])) return false;
+    return true;
+}
+
+/* Puts the table's route into the workspace, up to the errand's end or just before the first
+ * obstacle. Returns its length, or NONE if the map has no way. */
+static int32_t table_route(turn *t, errand wanted, int32_t *obstacle)
+{
+    int32_t *path = t->work->path;
+    int32_t length = mbot_routes_path(t->brief->map->routes, t->here, wanted.area, path);
+    *obstacle = NONE;
+    for (int32_t i = 0; i < length; i++) {
+        if (toll_of(t, path[i]) > 0) {
+            *obstacle = path[i];
+            return i;
+        }
+        if (fulfils(t, wanted, path[i])) return i + 1;
+    }
+    return length;
+}
+
+static void ask_police(turn *t, int32_t obstacle, purpose why, bool stuck)
+{
+    request *asked = &t->self->in_the_way;
+    if (obstacle == NONE || !believes_closed(t, obstacle) || t->self->role == POLICE) return;
+    /* The first thing that it wanted this turn is what it wanted most. */
+    if (asked->step != t->step) *asked = (request){obstacle, (uint16_t)t->step, why, stuck};
+}
+
+/* Every area from which an errand can be done is within LONGEST_SIGHT of its area. */
+static bool last_search_reached(const turn *t, errand wanted)
+{
+    if (mbot_search_reached(t->work->search, wanted.area)) return true;
+    const sight_table *sight = &t->brief->map->sight;
+    for (int32_t i = sight->first[wanted.area];
+         wanted.how != INTO && i < sight->first[wanted.area + 1]; i++)
+        if (mbot_search_reached(t->work->search, sight->at[i].area) &&
+            fulfils(t, wanted, sight->at[i].area))
+            return true;
+    return false;
+}
+
+bool planner_rules_out(const turn *t, errand wanted)
+{
+    return t->give_ups >= MOST_GIVE_UPS || (t->shut_in && !last_search_reached(t, wanted));
+}
+
+bool planner_route(turn *t, errand wanted, purpose why)
+{
+    if (fulfils(t, wanted, t->here)) {
+        keep_route(t, wanted, 0);
+        return true;
+    }
+    if (has_open_route(t, wanted)) return true;
+    if (planner_rules_out(t, wanted)) return false;
+    int32_t obstacle, length = table_route(t, wanted, &obstacle);
+    if (obstacle != NONE || (length < 0 && wanted.how == IN_REACH)) {
+
+        route_quest search = {{ends_errand, toll, as_the_crow_flies, LONGEST_SEARCH}, t, wanted};
+        length = mbot_search_path(t->work->search, t->here, &search.quest, t->work->path);
+        t->shut_in = length == MBOT_NO_WAY;
+        t->give_ups += length == MBOT_GAVE_UP;
+        ask_police(t, obstacle, why, length < 0);
+    }
+    if (length >= 0) keep_route(t, wanted, length);
+    return length >= 0;
+}
+
+int32_t planner_nearest(turn *t, bool (*is_wanted)(const turn *t, int32_t area))
+{
+    route_quest search = {{ends_search, toll, NULL, NEARBY_SEARCH}, t, .is_wanted = is_wanted};
+    int32_t length = mbot_search_path(t->work->search, t->here, &search.quest, t->work->path);
+    t->shut_in = length == MBOT_NO_WAY;
+    if (length < 0) return NONE;
+    int32_t found = length ? t->work->path[length - 1] : t->here;
+    keep_route(t, (errand){INTO, found}, length);
+    return found;
+}
+
+void planner_follow(turn *t)
+{
+    const mind *self = t->self;
+    action *out = t->out;
+    const int32_t *ahead = self->route + self->route_done;
+    int32_t left = self->route_length - self->route_done;
+    if (left && believes_closed(t, ahead[0])) {
+        *out = (action){CLEAR, ahead[0]};
+        t->self->task = CLEARING;
+        return;
+    }
+    if (!left && distance(t->now->at, t->town->centre[t->here]) == 0) return;
+    out->type = MOVE;
+    for (out->length = 0; out->length < left && out->length < LONGEST_MOVE; out->length++) {
+        if (believes_closed(t, ahead[out->length])) break;
+        out->path[out->length] = ahead[out->length];
+    }
+}
+
+void planner_wait_for_way(turn *t, errand wanted, purpose why)
+{
+    int32_t obstacle, length = table_route(t, wanted, &obstacle);
+    ask_police(t, obstacle, why, true);
+    keep_route(t, (errand){INTO, NONE}, length > 0 ? length : 0);
+    planner_follow(t);
+    t->self->task = WAIT;
+}

@@ -1,0 +1,174 @@
+/* Sharing out the work: choosing a target with the teammates' claims in mind, and what to say. */
+#include "mind.h"
+
+enum { PENALTY_LIFETIME = 3 };
+
+static int32_t first_teammate(const turn *t) { return t->brief->everyone.first[t->self->role]; }
+
+static int32_t team_size(const turn *t)
+{
+    return t->brief->everyone.first[t->self->role + 1] - first_teammate(t);
+}
+
+/* The target that a teammate is believed to hold, or NONE. */
+static int32_t held_by(const turn *t, int32_t mate)
+{
+    const known_claim *known = &t->self->claims[mate];
+    int32_t holder = mbot_claim_holder(&known->claim, t->step);
+    return holder == MBOT_NOBODY || holder == t->self->id ? NONE : known->target;
+}
+
+void teamwork_hear(turn *t, const fact *claim)
+{
+    int32_t mate = claim->subject - first_teammate(t);
+    if (mate < 0 || mate >= team_size(t)) return;
+    known_claim *known = &t->self->claims[mate];
+    if (claim->claim.expiry <= known->claim.expiry) return;
+    *known = (known_claim){claim->claim.target};
+    mbot_claim_make(&known->claim, claim->subject, claim->claim.since,
+                    claim->claim.expiry - claim->claim.since);
+}
+
+static bool comes_before_mine(const turn *t, int32_t mate)
+{
+    mbot_claim mine = {.since = t->self->since, .holder = t->self->id};
+    return mbot_claim_precedes(&t->self->claims[mate].claim, &mine);
+}
+
+int32_t teamwork_ahead(const turn *t)
+{
+    int32_t ahead = 0;
+    for (int32_t mate = 0; mate < team_size(t); mate++)
+        if (t->self->claims[mate].target == t->self->target && held_by(t, mate) != NONE)
+            ahead += comes_before_mine(t, mate);
+    return ahead;
+}
+
+bool teamwork_should_rethink(const turn *t, int32_t crew)
+{
+    if (t->step - t->self->chosen_at >= RETHINK_STEPS) return true;
+    return t->p->coordination == COORDINATE_CLAIMS && !t->self->surplus &&
+           teamwork_ahead(t) >= crew;
+}
+
+/* On its own target, only the claims that come before the agent's count. */
+static void count_takers(turn *t, int32_t change)
+{
+    for (int32_t mate = 0; mate < team_size(t); mate++) {
+        int32_t target = held_by(t, mate);
+        if (target != NONE && (target != t->self->target || comes_before_mine(t, mate)))
+            t->work->takers[target] += change;
+    }
+}
+
+static bool is_full(const turn *t, const candidate *option)
+{
+    return t->p->coordination == COORDINATE_CLAIMS &&
+           t->work->takers[option->target] >= option->crew;
+}
+
+static double priority_at(const turn *t, const ranking *rank, const candidate *option,
+                          double distance)
+{
+    bool penalised = t->p->coordination == COORDINATE_PENALTY || is_full(t, option);
+    int32_t takers = penalised ? t->work->takers[option->target] : 0;
+    return rank->priority(t, option, option->value / (1 + takers),
+                          distance + takers * t->p->taken_penalty);
+}
+
+/* Those with room come first. Road distances are looked up only where they could matter. */
+static candidate *best_of(turn *t, const ranking *rank, int32_t count)
+{
+    candidate *best = NULL;
+    bool best_is_full = true;
+    for (candidate *each = t->work->candidates; each < t->work->candidates + count; each++) {
+        bool full = is_full(t, each), rival = best && full == best_is_full;
+        if (full && !best_is_full) continue;
+        if (!each->exact && !(rival && each->priority <= best->priority)) {
+            double way = road_distance(t, t->here, each->errand.area);
+            if (way < INFINITY) each->priority = priority_at(t, rank, each, way);
+            each->exact = true;
+        }
+        if (rival && each->priority <= best->priority) continue;
+        best = each;
+        best_is_full = full;
+    }
+    return best;
+}
+
+bool teamwork_choose(turn *t, int32_t count, const ranking *rank)
+{
+    candidate *options = t->work->candidates, chosen = {NONE}, favourite = {NONE};
+    count_takers(t, 1);
+    for (int32_t i = 0; i < count; i++)
+        options[i].priority = priority_at(
+            t, rank, &options[i],
+            distance(t->town->centre[t->here], t->town->centre[options[i].errand.area]));
+    while (count && chosen.target == NONE) {
+        candidate *best = best_of(t, rank, count);
+        if (favourite.target == NONE) favourite = *best;
+        if (planner_route(t, best->errand, rank->why)) chosen = *best;
+        *best = options[--count];
+        for (int32_t i = count; chosen.target == NONE && i-- > 0;)
+            if (planner_rules_out(t, options[i].errand)) options[i] = options[--count];
+    }
+    mind *self = t->self;
+    self->surplus = chosen.target != NONE && is_full(t, &chosen);
+    count_takers(t, -1);
+    if (self->target != chosen.target) self->since = t->step;
+    self->target = chosen.target;
+    self->chosen_at = t->step;
+    if (chosen.target == NONE && favourite.target != NONE)
+        planner_wait_for_way(t, favourite.errand, rank->why);
+    return chosen.target != NONE;
+}
+
+static void say(const turn *t, message *said, fact news)
+{
+    if (said->count < t->p->message_budget) said->facts[said->count++] = news;
+}
+
+static bool is_time_to_claim(const turn *t)
+{
+    return (t->step + t->self->id) % t->p->claim_period == 0;
+}
+
+static void say_claim(turn *t, message *said)
+{
+    mind *self = t->self;
+    bool claims = t->p->coordination == COORDINATE_CLAIMS;
+    bool repeats = self->target != NONE && (!claims || is_time_to_claim(t));
+    if (!repeats && self->target == self->announced) return;
+    int64_t expiry = t->step + (claims ? 2 * t->p->claim_period + 2 : PENALTY_LIFETIME);
+    say(t, said,
+        (fact){FACT_CLAIM, self->id,
+               .claim = {self->target, (uint16_t)self->since, (uint16_t)expiry}});
+    self->announced = self->target;
+}
+
+/* The rest of its table, in turn, as far as the budget goes. */
+static void relay_claims(turn *t, message *said)
+{
+    mind *self = t->self;
+    for (int32_t i = 0; i < team_size(t) && said->count < t->p->message_budget; i++) {
+        int32_t mate = self->next_relayed = (self->next_relayed + 1) % team_size(t);
+        const mbot_claim *claim = &self->claims[mate].claim;
+        if (held_by(t, mate) != NONE)
+            say(t, said,
+                (fact){
+                    FACT_CLAIM, claim->holder,
+                    .claim = {held_by(t, mate), (uint16_t)claim->since, (uint16_t)claim->expiry}});
+    }
+}
+
+void teamwork_speak(turn *t, message *said)
+{
+    mind *self = t->self;
+    if (t->p->coordination != COORDINATE_NONE) say_claim(t, said);
+    if (self->in_the_way.step == t->step)
+        say(t, said, (fact){FACT_REQUEST, self->id, .request = self->in_the_way});
+    for (news_queue *queue = self->news; queue < self->news + NEWS_KINDS; queue++)
+        while (queue->sent != queue->added && said->count < t->p->message_budget)
+            say(t, said, queue->waiting[queue->sent++ % NEWS_KEPT]);
+    if (t->p->coordination == COORDINATE_CLAIMS && is_time_to_claim(t)) relay_claims(t, said);
+}
