@@ -83,13 +83,14 @@ static void see_area(turn *t, const area_seen *seen)
     if (kind != NONE) knowledge_report(t, kind, (fact){FACT_AREA, seen->area, .area = note});
 }
 
-/* Damage shows too coarsely to tell who is hurt, but those who are not soon walk out of doors. */
+/* Damage shows so coarsely that the hurt look well at first. Those who are well walk by themselves.
+ */
 static bool needs_help(const turn *t, const person_seen *seen)
 {
     if (!seen->hp || seen->carrier != NONE || t->town->use[seen->area] == USE_REFUGE) return false;
     if (seen->buriedness) return true;
     return seen->person >= t->brief->everyone.first[CIVILIAN] &&
-           (is_building(t->town, seen->area) || seen->hp < FULL_HP || seen->damage);
+           (seen->hp < FULL_HP || seen->damage);
 }
 
 static uint16_t at_most_65535(int32_t value)
@@ -103,6 +104,8 @@ static void see_person(turn *t, const person_seen *seen)
     bool needy = needs_help(t, seen);
     person_note note = {needy ? seen->area : NONE, (uint16_t)t->step, (uint16_t)seen->hp,
                         at_most_65535(seen->damage), at_most_65535(seen->buriedness)};
+    const person_note *known = t->self->people ? &t->self->people[seen->person] : NULL;
+    if (!needy && known && known->step && known->area != NONE) knowledge_write_off(t, seen->person);
     note_person(t, seen->person, note);
     if (!needy) return;
     int32_t last_look = t->self->areas[seen->area].step;

@@ -129,6 +129,8 @@ static inline bool sees(const turn *t, int32_t area)
 bool planner_route(turn *t, errand wanted, purpose why);
 /* Whether the searches of this turn have shown that there is no way, or none worth looking for. */
 bool planner_rules_out(const turn *t, errand wanted);
+/* By the route that planner_route has just made sure of, and on to the errand's area. */
+double planner_way_left(const turn *t);
 /* A route to the nearest area that is wanted, which it returns; NONE if none is close. */
 int32_t planner_nearest(turn *t, bool (*is_wanted)(const turn *t, int32_t area));
 /* Moves along the route; a police force clears what is in its way. */
@@ -143,8 +145,8 @@ typedef struct candidate {
     errand errand;
     int32_t crew;    /* agents that it can use */
     double value;    /* the role's own measure */
-    double priority; /* an upper bound until `exact` */
-    bool exact;
+    double priority; /* an upper bound, which gets closer with each way of measuring */
+    enum { BY_AIR, BY_TABLE, BY_ROUTE } measured;
 } candidate;
 
 typedef struct {
@@ -156,6 +158,8 @@ typedef struct {
 /* Takes the best candidate that can be reached as the target, with a route to it. If there is none
  * it returns false, having gone to wait for a way to the best, if there is any. */
 bool teamwork_choose(turn *t, int32_t count, const ranking *rank);
+/* Whether enough earlier claims on its target have turned up. */
+bool teamwork_is_outbid(const turn *t, int32_t crew);
 /* Whether it is time to look again at a target that still needs work. */
 bool teamwork_should_rethink(const turn *t, int32_t crew);
 /* Agents whose claim on the agent's target comes before its own. */

@@ -135,6 +135,26 @@ static bool last_search_reached(const turn *t, errand wanted)
     return false;
 }
 
+/* After a search that failed: where the table's route leaves what can be reached. */
+static int32_t last_obstacle(turn *t, errand wanted)
+{
+    int32_t *path = t->work->path, obstacle = NONE;
+    int32_t at = mbot_routes_path(t->brief->map->routes, t->here, wanted.area, path);
+    while (at-- > 0 && (obstacle == NONE || !mbot_search_reached(t->work->search, path[at])))
+        if (believes_closed(t, path[at])) obstacle = path[at];
+    return obstacle;
+}
+
+double planner_way_left(const turn *t)
+{
+    const mind *self = t->self;
+    double way = 0;
+    int32_t from = t->here;
+    for (int32_t at = self->route_done; at < self->route_length; from = self->route[at++])
+        way += t->town->graph.length[link_between(t->town, from, self->route[at])];
+    return way + road_distance(t, from, self->errand.area);
+}
+
 bool planner_rules_out(const turn *t, errand wanted)
 {
     return t->give_ups >= MOST_GIVE_UPS || (t->shut_in && !last_search_reached(t, wanted));
@@ -155,7 +175,7 @@ bool planner_route(turn *t, errand wanted, purpose why)
         length = mbot_search_path(t->work->search, t->here, &search.quest, t->work->path);
         t->shut_in = length == MBOT_NO_WAY;
         t->give_ups += length == MBOT_GAVE_UP;
-        ask_police(t, obstacle, why, length < 0);
+        ask_police(t, length < 0 ? last_obstacle(t, wanted) : obstacle, why, length < 0);
     }
     if (length >= 0) keep_route(t, wanted, length);
     return length >= 0;

@@ -3,9 +3,10 @@
 
 #define DETOUR_SHARE 0.25 /* of a request's weight, if the teammate has a way round */
 #define AIMLESS_SHARE 0.1 /* if it was only searching */
+#define UNASKED_SHARE 0.1 /* for the nearest closed road, that nobody has asked for */
 #define FIRE_SHIFT 4.0    /* how much more the city counts when it is about to be lost */
 #define SETTING_OUT 100.0 /* m added to every distance, so that nearness is not everything */
-enum { REQUEST_LIFETIME = 12, STEPS_OF_CLEARING = 4 };
+enum { REQUEST_LIFETIME = 20, STEPS_OF_CLEARING = 4 };
 
 static double weight_of(const turn *t, purpose why)
 {
@@ -57,6 +58,10 @@ static int32_t list_obstacles(turn *t)
                 count =
                     add_weight(t, graph->to[link], weights[FOR_CITY] + weights[FOR_PEOPLE], count);
     }
+    int32_t nearest = planner_nearest(t, believes_closed);
+    if (nearest != NONE)
+        count = add_weight(t, nearest,
+                           UNASKED_SHARE * (weights[FOR_CITY] + weights[FOR_PEOPLE]) / 2, count);
     for (candidate *each = t->work->candidates; each < t->work->candidates + count; each++) {
         each->value = t->work->weight[each->target];
         t->work->weight[each->target] = 0;
@@ -80,29 +85,16 @@ static bool keeps_obstacle(turn *t)
 {
     int32_t road = t->self->target;
     if (road == NONE || !may_be_closed(t, road, t->self->since)) return false;
-    if (t->p->coordination == COORDINATE_CLAIMS && teamwork_should_rethink(t, crew_for(t, road)))
-        return false;
-    return is_beside(t, road) || (t->step - t->self->chosen_at < RETHINK_STEPS &&
-                                  planner_route(t, (errand){BESIDE, road}, FOR_NOTHING_YET));
-}
-
-/* With no request open to it, any closed road nearby is better than standing about. */
-static bool choose_obstacle(turn *t)
-{
-    mind *self = t->self;
-    if (teamwork_choose(t, list_obstacles(t), &(ranking){obstacle_priority, FOR_NOTHING_YET}) &&
-        !self->surplus)
-        return true;
-    *t->out = (action){REST};
-    self->target = planner_nearest(t, believes_closed);
-    self->since = t->step;
-    return self->target != NONE;
+    return !teamwork_is_outbid(t, crew_for(t, road)) &&
+           planner_route(t, (errand){BESIDE, road}, FOR_NOTHING_YET);
 }
 
 void police_decide(turn *t)
 {
     mind *self = t->self;
-    if (!keeps_obstacle(t) && !choose_obstacle(t)) {
+    if (!keeps_obstacle(t) &&
+        !teamwork_choose(t, list_obstacles(t), &(ranking){obstacle_priority, FOR_NOTHING_YET})) {
+        *t->out = (action){REST};
         mind_explore(t);
     } else if (is_beside(t, self->target)) {
         *t->out = (action){CLEAR, self->target};

@@ -1,7 +1,7 @@
 /* Sharing out the work: choosing a target with the teammates' claims in mind, and what to say. */
 #include "mind.h"
 
-enum { PENALTY_LIFETIME = 3 };
+enum { PENALTY_LIFETIME = 3, ROUTES_COMPARED = 3 };
 
 static int32_t first_teammate(const turn *t) { return t->brief->everyone.first[t->self->role]; }
 
@@ -44,11 +44,15 @@ int32_t teamwork_ahead(const turn *t)
     return ahead;
 }
 
-bool teamwork_should_rethink(const turn *t, int32_t crew)
+bool teamwork_is_outbid(const turn *t, int32_t crew)
 {
-    if (t->step - t->self->chosen_at >= RETHINK_STEPS) return true;
     return t->p->coordination == COORDINATE_CLAIMS && !t->self->surplus &&
            teamwork_ahead(t) >= crew;
+}
+
+bool teamwork_should_rethink(const turn *t, int32_t crew)
+{
+    return t->step - t->self->chosen_at >= RETHINK_STEPS || teamwork_is_outbid(t, crew);
 }
 
 /* On its own target, only the claims that come before the agent's count. */
@@ -84,16 +88,41 @@ static candidate *best_of(turn *t, const ranking *rank, int32_t count)
     for (candidate *each = t->work->candidates; each < t->work->candidates + count; each++) {
         bool full = is_full(t, each), rival = best && full == best_is_full;
         if (full && !best_is_full) continue;
-        if (!each->exact && !(rival && each->priority <= best->priority)) {
+        if (each->measured == BY_AIR && !(rival && each->priority <= best->priority)) {
             double way = road_distance(t, t->here, each->errand.area);
             if (way < INFINITY) each->priority = priority_at(t, rank, each, way);
-            each->exact = true;
+            each->measured = BY_TABLE;
         }
         if (rival && each->priority <= best->priority) continue;
         best = each;
         best_is_full = full;
     }
     return best;
+}
+
+static int32_t drop_ruled_out(turn *t, int32_t count)
+{
+    candidate *options = t->work->candidates;
+    for (int32_t i = count; i-- > 0;)
+        if (options[i].measured != BY_ROUTE && planner_rules_out(t, options[i].errand))
+            options[i] = options[--count];
+    return count;
+}
+
+/* The table knows nothing of rubble, so the route just found may be much longer than it said.
+ * After a few such surprises the agent settles for the best of those that it has routes to. */
+static int32_t measure_route(turn *t, const ranking *rank, candidate *option, int32_t count)
+{
+    candidate *options = t->work->candidates;
+    double way = planner_way_left(t);
+    if (way < INFINITY) option->priority = priority_at(t, rank, option, way);
+    option->measured = BY_ROUTE;
+    int32_t routed = 0;
+    for (int32_t i = 0; i < count; i++) routed += options[i].measured == BY_ROUTE;
+    for (int32_t i = count; routed >= ROUTES_COMPARED && i-- > 0;)
+        if (options[i].measured != BY_ROUTE && options[i].target != t->self->target)
+            options[i] = options[--count];
+    return count;
 }
 
 bool teamwork_choose(turn *t, int32_t count, const ranking *rank)
@@ -107,10 +136,14 @@ bool teamwork_choose(turn *t, int32_t count, const ranking *rank)
     while (count && chosen.target == NONE) {
         candidate *best = best_of(t, rank, count);
         if (favourite.target == NONE) favourite = *best;
-        if (planner_route(t, best->errand, rank->why)) chosen = *best;
-        *best = options[--count];
-        for (int32_t i = count; chosen.target == NONE && i-- > 0;)
-            if (planner_rules_out(t, options[i].errand)) options[i] = options[--count];
+        if (!planner_route(t, best->errand, rank->why)) {
+            *best = options[--count];
+            count = drop_ruled_out(t, count);
+        } else if (best->measured == BY_ROUTE) {
+            chosen = *best;
+        } else {
+            count = measure_route(t, rank, best, count);
+        }
     }
     mind *self = t->self;
     self->surplus = chosen.target != NONE && is_full(t, &chosen);
