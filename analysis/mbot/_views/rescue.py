@@ -18,9 +18,12 @@ from mbot._views._parts import Drawing, Mover, Panel
 PER_AREA = ("fieryness", "rubble", "closed")
 PER_PERSON = ("x", "y", "area", "hp", "buriedness", "carrier", "task")
 FIELDS = (*PER_AREA, *PER_PERSON, "score", "burnt_share")
-NEEDS = Needs(whole=(*PER_AREA, *PER_PERSON), log=False)
+# Thinning these would put a note in the title, though nothing is missing from the picture.
+UNDRAWN = ("brokenness", "temperature", "water", "target", "damage")
+NEEDS = Needs(whole=(*PER_AREA, *PER_PERSON, *UNDRAWN), log=False)
 
-BUILDING, ROAD, REFUGE = "#C9C9C9", "#F0F0F0", "#009E73"
+# A GIF's palette would merge any paler road with white.
+BUILDING, ROAD, REFUGE = "#C4C4C4", "#E8E8E8", "#009E73"
 FIRE = {
     "heating": "#FFD92F",
     "burning": "#FF8C00",
@@ -30,7 +33,7 @@ FIRE = {
     "burnt out": "#555555",
 }
 FIRE_OF_FIERYNESS = np.array([-1, 0, 1, 2, 3, 4, 4, 4, 5])
-ROADS = {"rubble": "#E6D5B8", "closed road": "#A9783F"}
+ROADS = {"rubble": "#EADABA", "closed road": "#A9783F"}
 PLACES = {
     "refuge": ("s", REFUGE, 1.7),
     "centre": ("s", "#333333", 1.1),
