@@ -53,7 +53,7 @@ static void take_memory(game *g, mbot_arena *arena)
         TAKE(each->view.areas, g->town->areas);
         TAKE(each->view.people, g->people_count);
         each->view.heard = mbot_arena_take(arena, (size_t)g->agents, sizeof(const message *));
-        TAKE(each->in_range, g->agents);
+        TAKE(each->in_range, g->agents / 64 + 1);
         workspace_create(&each->work, &g->brief, arena);
     }
     for (int32_t agent = 0; agent < g->agents; agent++) {

@@ -23,7 +23,7 @@ typedef struct {
 /* Scratch, for one thread. */
 typedef struct {
     percept view;
-    uint32_t *in_range;
+    uint64_t *in_range; /* all 0 between uses */
     workspace work;
 } desk;
 
@@ -49,6 +49,7 @@ typedef struct {
     const char **refusals;  /* per agent: why its last action was rejected, or NULL */
     message *said, *saying; /* in the last step, and in this one */
     mbot_grid *radio;
+    mbot_grid_points senders;
     desk *desks;
     bool *served; /* per agent: it is its turn at a refuge or hydrant */
     int32_t *last_loaded,

@@ -18,6 +18,7 @@ void mind_create(mind *self, int32_t id, const briefing *brief, mbot_arena *aren
                    .announced = NONE};
     TAKE(self->areas, brief->town->areas);
     TAKE(self->claims, first[own + 1] - first[own]);
+    TAKE(self->claim_of, first[own + 1] - first[own]);
     if (own == BRIGADE) TAKE(self->fires, brief->town->buildings);
     if (own == AMBULANCE) TAKE(self->people, first[ROLES]);
     if (own == POLICE) TAKE(self->requests, first[CIVILIAN]);
@@ -27,6 +28,7 @@ void workspace_create(workspace *work, const briefing *brief, mbot_arena *arena)
 {
     int32_t areas = brief->town->areas, targets = areas + brief->everyone.first[ROLES];
     work->search = mbot_search_new(&brief->town->graph, arena);
+    work->probe = mbot_search_new(&brief->town->graph, arena);
     TAKE(work->path, areas);
     TAKE(work->takers, targets);
     TAKE(work->weight, areas);
@@ -71,6 +73,7 @@ void mind_think(mind *self, const briefing *brief, const percept *now, workspace
         [BRIGADE] = brigade_decide, [AMBULANCE] = ambulance_decide, [POLICE] = police_decide};
     turn t = {brief, brief->p, brief->town, self, now, work, out, now->step, now->self.area};
     knowledge_update(&t);
+    teamwork_forget_lapsed(&t);
     if (now->self.buriedness) {
         self->task = DOWN;
         self->target = NONE;

@@ -49,10 +49,11 @@ typedef struct {
     /* Its model of the world. */
     area_note *areas;
     double burnt_ground;
-    int32_t *fires, fire_count; /* a brigade's: the buildings that it believes are burning */
-    person_note *people;        /* an ambulance's */
-    request *requests;          /* a police force's, per agent */
-    known_claim *claims;        /* per agent of its own role */
+    int32_t *fires, fire_count;     /* a brigade's: the buildings that it believes are burning */
+    person_note *people;            /* an ambulance's */
+    request *requests;              /* a police force's, per agent */
+    known_claim *claims;            /* the latest of each teammate, until it lapses */
+    int32_t *claim_of, claim_count; /* per agent of its own role: 1 + its place there, or 0 */
 
     /* Its decision. */
     task task;
@@ -65,6 +66,7 @@ typedef struct {
 
     errand errand; /* that the route serves */
     int32_t route[ROUTE_KEPT], route_length, route_done;
+    int32_t search_again; /* the step until which it tries only routes of the table */
 
     /* What it has to say. */
     news_queue news[NEWS_KINDS];
@@ -74,7 +76,7 @@ typedef struct {
 
 /* Scratch, for one thread. */
 typedef struct {
-    mbot_search *search;
+    mbot_search *search, *probe;
     int32_t *path;
     int32_t *takers; /* per area or person; all 0 between uses */
     double *weight;  /* per area, likewise */
@@ -165,6 +167,7 @@ bool teamwork_should_rethink(const turn *t, int32_t crew);
 /* Agents whose claim on the agent's target comes before its own. */
 int32_t teamwork_ahead(const turn *t);
 void teamwork_hear(turn *t, const fact *claim);
+void teamwork_forget_lapsed(turn *t);
 void teamwork_speak(turn *t, message *said);
 
 void brigade_decide(turn *t);

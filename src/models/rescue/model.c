@@ -54,7 +54,7 @@ static const mbot_parameter parameter_table[] = {
     {ROW(reserve_water, "", "3000", "Water below which a brigade goes to refill"), MBOT_REAL, 0, 0,
      1e9},
     {ROW(sight, "m", "30", "Radius of sight"), MBOT_REAL, 0, 0, LONGEST_SIGHT},
-    {ROW(comm_range, "m", "600", "Range of the radio"), MBOT_REAL, MBOT_INF_ALLOWED, 0, INFINITY},
+    {ROW(comm_range, "m", "300", "Range of the radio"), MBOT_REAL, MBOT_INF_ALLOWED, 0, INFINITY},
     {ROW(message_loss, "", "0.1", "Chance that a listener misses a message"), MBOT_REAL, 0, 0, 1},
     {ROW(message_budget, "", "8", "Facts that an agent can send in a step"), MBOT_INTEGER, 0, 0,
      1000},

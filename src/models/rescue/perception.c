@@ -9,7 +9,7 @@ void perception_tune_radio(game *g)
         g->shown.x[agent] = g->people[agent].at.x;
         g->shown.y[agent] = g->people[agent].at.y;
     }
-    mbot_grid_fill(g->radio, g->shown.x, g->shown.y, g->p->comm_range);
+    g->senders = mbot_grid_fill(g->radio, g->shown.x, g->shown.y, g->p->comm_range);
 }
 
 static int32_t rounded(int32_t value, int32_t grain) { return (value + grain / 2) / grain * grain; }
@@ -56,22 +56,39 @@ static void look(const game *g, int32_t from, percept *view)
     }
 }
 
+/* A bit per agent, as messages must be heard in order of number. */
+static void mark_in_range(const game *g, point here, uint64_t *in_range)
+{
+    mbot_span spans[MBOT_GRID_SPANS];
+    size_t count = mbot_grid_near(g->radio, here.x, here.y, spans);
+    double limit = g->p->comm_range * g->p->comm_range;
+    for (const mbot_span *span = spans; span < spans + count; span++)
+        for (uint32_t at = span->first; at < span->end; at++) {
+            double dx = g->senders.x[at] - here.x, dy = g->senders.y[at] - here.y;
+            uint32_t id = g->senders.id[at];
+            in_range[id / 64] |= (uint64_t)(dx * dx + dy * dy <= limit) << id % 64;
+        }
+}
+
+/* One block of random bits decides the fate of eight messages. */
 static void listen(const game *g, int32_t agent, desk *at)
 {
-    point here = g->people[agent].at;
-    size_t count = mbot_grid_within(g->radio, here.x, here.y, at->in_range);
+    mark_in_range(g, g->people[agent].at, at->in_range);
     mbot_bits chances = {0};
-    uint32_t block = UINT32_MAX;
+    uint32_t drawn = 0;
     at->view.heard_count = 0;
-    for (size_t i = 0; i < count; i++) {
-        uint32_t sender = at->in_range[i];
-        if (sender == (uint32_t)agent || !g->said[sender].count) continue;
-        if (sender / 4 != block)
-            chances = mbot_random(g->context->seed, DRAW_LOSS, (uint32_t)agent, (uint64_t)g->step,
-                                  block = sender / 4);
-        if (chances.word[sender % 4] * 0x1p-32 >= g->p->message_loss)
-            at->view.heard[at->view.heard_count++] = &g->said[sender];
-    }
+    for (int32_t word = 0; word * 64 < g->agents; word++)
+        for (uint64_t *bits = &at->in_range[word]; *bits; *bits &= *bits - 1) {
+            int32_t sender = word * 64 + __builtin_ctzll(*bits);
+            if (sender == agent || !g->said[sender].count) continue;
+            if (drawn % 8 == 0)
+                chances = mbot_random(g->context->seed, DRAW_LOSS, (uint32_t)agent,
+                                      (uint64_t)g->step, drawn);
+            uint16_t chance = (uint16_t)(chances.word[drawn / 2 % 4] >> drawn % 2 * 16);
+            drawn++;
+            if (chance * 0x1p-16 >= g->p->message_loss)
+                at->view.heard[at->view.heard_count++] = &g->said[sender];
+        }
 }
 
 void perceive(const game *g, int32_t agent, desk *at)

@@ -3,10 +3,12 @@
 
 #include <string.h>
 
+#define GREED 1.4       /* streets are about this much longer than the crow flies */
 #define FIRE_TOLL 500.0 /* m that an agent would rather walk than pass through a fire */
 
-/* A search that has been through more areas than a league map has is given up. */
-enum { LONGEST_SEARCH = 4000, NEARBY_SEARCH = 300, MOST_GIVE_UPS = 2 };
+/* A search that has been through more areas than sakae has is given up, and no other is tried for
+ * a few steps. That keeps the cost of an agent from growing with the city. */
+enum { LONGEST_SEARCH = 2000, NEARBY_SEARCH = 200, POCKET = 60, REST_AFTER_GIVING_UP = 5 };
 
 typedef struct {
     mbot_quest quest;
@@ -69,7 +71,7 @@ static double as_the_crow_flies(mbot_quest *quest, int32_t area)
 {
     const route_quest *self = (route_quest *)quest;
     const point *centre = self->t->town->centre;
-    return distance(centre[area], centre[self->errand.area]);
+    return GREED * distance(centre[area], centre[self->errand.area]);
 }
 
 static void keep_route(turn *t, errand wanted, int32_t length)
@@ -140,7 +142,8 @@ static int32_t last_obstacle(turn *t, errand wanted)
 {
     int32_t *path = t->work->path, obstacle = NONE;
     int32_t at = mbot_routes_path(t->brief->map->routes, t->here, wanted.area, path);
-    while (at-- > 0 && (obstacle == NONE || !mbot_search_reached(t->work->search, path[at])))
+    while (at-- > 0 &&
+           (obstacle == NONE || (t->shut_in && !mbot_search_reached(t->work->search, path[at]))))
         if (believes_closed(t, path[at])) obstacle = path[at];
     return obstacle;
 }
@@ -157,7 +160,32 @@ double planner_way_left(const turn *t)
 
 bool planner_rules_out(const turn *t, errand wanted)
 {
-    return t->give_ups >= MOST_GIVE_UPS || (t->shut_in && !last_search_reached(t, wanted));
+    return t->shut_in && !last_search_reached(t, wanted);
+}
+
+static bool is_here(mbot_quest *quest, int32_t area)
+{
+    return area == ((route_quest *)quest)->t->here;
+}
+
+/* Many victims lie behind a closed entrance, which is far quicker to see from their side. */
+static bool is_walled_in(turn *t, errand wanted)
+{
+    if (wanted.how != INTO || believes_closed(t, t->here)) return false;
+    route_quest probe = {{is_here, toll, NULL, POCKET}, t};
+    return mbot_search_path(t->work->probe, wanted.area, &probe.quest, t->work->path) ==
+           MBOT_NO_WAY;
+}
+
+static int32_t search_round(turn *t, errand wanted)
+{
+    if (t->step < t->self->search_again || is_walled_in(t, wanted)) return MBOT_GAVE_UP;
+    route_quest search = {{ends_errand, toll, as_the_crow_flies, LONGEST_SEARCH}, t, wanted};
+    int32_t length = mbot_search_path(t->work->search, t->here, &search.quest, t->work->path);
+    t->shut_in = length == MBOT_NO_WAY;
+    if (length == MBOT_GAVE_UP && ++t->give_ups == 2)
+        t->self->search_again = t->step + REST_AFTER_GIVING_UP;
+    return length;
 }
 
 bool planner_route(turn *t, errand wanted, purpose why)
@@ -171,11 +199,9 @@ bool planner_route(turn *t, errand wanted, purpose why)
     int32_t obstacle, length = table_route(t, wanted, &obstacle);
     if (obstacle != NONE || (length < 0 && wanted.how == IN_REACH)) {
 
-        route_quest search = {{ends_errand, toll, as_the_crow_flies, LONGEST_SEARCH}, t, wanted};
-        length = mbot_search_path(t->work->search, t->here, &search.quest, t->work->path);
-        t->shut_in = length == MBOT_NO_WAY;
-        t->give_ups += length == MBOT_GAVE_UP;
-        ask_police(t, length < 0 ? last_obstacle(t, wanted) : obstacle, why, length < 0);
+        length = search_round(t, wanted);
+        bool stuck = length < 0;
+        ask_police(t, stuck ? last_obstacle(t, wanted) : obstacle, why, stuck);
     }
     if (length >= 0) keep_route(t, wanted, length);
     return length >= 0;

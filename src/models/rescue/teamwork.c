@@ -1,7 +1,7 @@
 /* Sharing out the work: choosing a target with the teammates' claims in mind, and what to say. */
 #include "mind.h"
 
-enum { PENALTY_LIFETIME = 3, ROUTES_COMPARED = 3 };
+enum { PENALTY_LIFETIME = 3, ROUTES_COMPARED = 3, CLAIMS_RELAYED = 2 };
 
 static int32_t first_teammate(const turn *t) { return t->brief->everyone.first[t->self->role]; }
 
@@ -10,37 +10,48 @@ static int32_t team_size(const turn *t)
     return t->brief->everyone.first[t->self->role + 1] - first_teammate(t);
 }
 
-/* The target that a teammate is believed to hold, or NONE. */
-static int32_t held_by(const turn *t, int32_t mate)
-{
-    const known_claim *known = &t->self->claims[mate];
-    int32_t holder = mbot_claim_holder(&known->claim, t->step);
-    return holder == MBOT_NOBODY || holder == t->self->id ? NONE : known->target;
-}
-
 void teamwork_hear(turn *t, const fact *claim)
 {
+    mind *self = t->self;
     int32_t mate = claim->subject - first_teammate(t);
-    if (mate < 0 || mate >= team_size(t)) return;
-    known_claim *known = &t->self->claims[mate];
+    if (mate < 0 || mate >= team_size(t) || claim->subject == self->id) return;
+    if (!self->claim_of[mate]) {
+        self->claims[self->claim_count] = (known_claim){NONE};
+        self->claim_of[mate] = ++self->claim_count;
+    }
+    known_claim *known = &self->claims[self->claim_of[mate] - 1];
     if (claim->claim.expiry <= known->claim.expiry) return;
     *known = (known_claim){claim->claim.target};
     mbot_claim_make(&known->claim, claim->subject, claim->claim.since,
                     claim->claim.expiry - claim->claim.since);
 }
 
-static bool comes_before_mine(const turn *t, int32_t mate)
+void teamwork_forget_lapsed(turn *t)
+{
+    mind *self = t->self;
+    int32_t *claim_of = self->claim_of, first = first_teammate(t);
+    for (int32_t i = self->claim_count; i-- > 0;) {
+        known_claim *known = &self->claims[i];
+        if (mbot_claim_holder(&known->claim, t->step) != MBOT_NOBODY) continue;
+        int32_t lapsed = known->claim.holder;
+        *known = self->claims[--self->claim_count];
+        claim_of[known->claim.holder - first] = i + 1;
+        claim_of[lapsed - first] = 0;
+    }
+}
+
+static bool comes_before_mine(const turn *t, const known_claim *known)
 {
     mbot_claim mine = {.since = t->self->since, .holder = t->self->id};
-    return mbot_claim_precedes(&t->self->claims[mate].claim, &mine);
+    return mbot_claim_precedes(&known->claim, &mine);
 }
 
 int32_t teamwork_ahead(const turn *t)
 {
+    const mind *self = t->self;
     int32_t ahead = 0;
-    for (int32_t mate = 0; mate < team_size(t); mate++)
-        if (t->self->claims[mate].target == t->self->target && held_by(t, mate) != NONE)
-            ahead += comes_before_mine(t, mate);
+    for (const known_claim *known = self->claims; known < self->claims + self->claim_count; known++)
+        ahead += known->target == self->target && comes_before_mine(t, known);
     return ahead;
 }
 
@@ -58,11 +69,10 @@ bool teamwork_should_rethink(const turn *t, int32_t crew)
 /* On its own target, only the claims that come before the agent's count. */
 static void count_takers(turn *t, int32_t change)
 {
-    for (int32_t mate = 0; mate < team_size(t); mate++) {
-        int32_t target = held_by(t, mate);
-        if (target != NONE && (target != t->self->target || comes_before_mine(t, mate)))
-            t->work->takers[target] += change;
-    }
+    const mind *self = t->self;
+    for (const known_claim *known = self->claims; known < self->claims + self->claim_count; known++)
+        if (known->target != NONE && (known->target != self->target || comes_before_mine(t, known)))
+            t->work->takers[known->target] += change;
 }
 
 static bool is_full(const turn *t, const candidate *option)
@@ -179,18 +189,17 @@ static void say_claim(turn *t, message *said)
     self->announced = self->target;
 }
 
-/* The rest of its table, in turn, as far as the budget goes. */
+/* A part of its table each time, in turn. */
 static void relay_claims(turn *t, message *said)
 {
     mind *self = t->self;
-    for (int32_t i = 0; i < team_size(t) && said->count < t->p->message_budget; i++) {
-        int32_t mate = self->next_relayed = (self->next_relayed + 1) % team_size(t);
-        const mbot_claim *claim = &self->claims[mate].claim;
-        if (held_by(t, mate) != NONE)
-            say(t, said,
-                (fact){
-                    FACT_CLAIM, claim->holder,
-                    .claim = {held_by(t, mate), (uint16_t)claim->since, (uint16_t)claim->expiry}});
+    for (int32_t i = 0; i < self->claim_count && i < CLAIMS_RELAYED; i++) {
+        self->next_relayed = (self->next_relayed + 1) % self->claim_count;
+        const known_claim *known = &self->claims[self->next_relayed];
+        say(t, said,
+            (fact){FACT_CLAIM, known->claim.holder,
+                   .claim = {known->target, (uint16_t)known->claim.since,
+                             (uint16_t)known->claim.expiry}});
     }
 }
 
