@@ -28,7 +28,7 @@ __all__ = ["animate", "load_trace", "plot_trace"]
 Source = Trace | str | os.PathLike[str]
 
 MOST_PANELS = 4
-FILM_FRAMES, FILM_FPS, FILM_DPI = 300, 20, 120
+FILM_FRAMES, FILM_FPS, FILM_DPI = 301, 20, 120
 UNEVEN = 2.5  # the longest gap between frames over the usual one; thinning alone gives up to 2
 MARGINS = 1.2  # inches of height for the title, the labels and the legend
 

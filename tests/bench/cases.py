@@ -192,6 +192,30 @@ def warehouse_cases(programs: Programs) -> Iterator[Case]:
     yield Case("warehouse-200", "s", lambda: run(fleet).seconds, needs=public_map)
 
 
+def rescue_cases(programs: Programs) -> Iterator[Case]:
+    rescue = programs.sweep("--model rescue")
+    folder = DATA / "rescue/sakae"
+    sakae = [*rescue, f"map={folder}/map.gml.gz", f"scenario={folder}/scenario-fire.xml.gz"]
+
+    def preparing(city: list[object]) -> float:
+        return run([*city, "steps=1"]).seconds
+
+    def game(city: list[object], games: int) -> float:
+        return (run([*city, "--replicates", games]).seconds - preparing(city)) / games
+
+    def megabytes(city: list[object]) -> float:
+        return run(city, memory=True).peak_bytes / 1e6
+
+    yield Case("rescue-prepare", "s", partial(preparing, sakae), at_most=3, needs=folder)
+    yield Case("rescue-game", "s", partial(game, sakae, 10), at_most=1, needs=folder)
+    yield Case("rescue-memory", "MB", partial(megabytes, sakae), at_most=200, needs=folder)
+    small, large = ([*rescue, f"city_size={size}"] for size in (626, 6260))
+    unit = "x a tenth of it"
+    yield Case("rescue-large-prepare", unit, lambda: preparing(large) / preparing(small))
+    yield Case("rescue-large-game", unit, lambda: game(large, 1) / game(small, 10))
+    yield Case("rescue-large-memory", unit, lambda: megabytes(large) / megabytes(small))
+
+
 def all_cases(programs: Programs) -> list[Case]:
     groups = (
         swarm_cases,
@@ -201,5 +225,6 @@ def all_cases(programs: Programs) -> list[Case]:
         coordinator_cases,
         event_cases,
         warehouse_cases,
+        rescue_cases,
     )
     return [case for group in groups for case in group(programs)]

@@ -43,8 +43,9 @@ static double victim_priority(const turn *t, const candidate *option,
                                                                       : -steps - LOST_CAUSE;
 }
 
-static bool choose_victim(turn *t, int32_t *count)
+static bool choose_victim(turn *t)
 {
+    int32_t count = 0;
     const atlas *map = t->brief->map;
     for (int32_t person = 0; person < t->brief->everyone.first[ROLES]; person++) {
         if (!is_helpable(t, person)) continue;
@@ -53,9 +54,9 @@ static bool choose_victim(turn *t, int32_t *count)
         double steps = (double)note->buriedness / crew;
         if (is_civilian(t, person) && map->to_refuge[note->area] < INFINITY)
             steps += map->to_refuge[note->area] / AGENT_SPEED;
-        t->work->candidates[(*count)++] = (candidate){person, {INTO, note->area}, crew, -steps};
+        t->work->candidates[count++] = (candidate){person, {INTO, note->area}, crew, -steps};
     }
-    return teamwork_choose(t, *count, &(ranking){victim_priority, FOR_PEOPLE});
+    return teamwork_choose(t, count, &(ranking){victim_priority, FOR_PEOPLE, true});
 }
 
 static bool keeps_victim(turn *t)
@@ -144,9 +145,9 @@ void ambulance_decide(turn *t)
         self->target = NONE;
         return;
     }
-    int32_t known = 0;
-    if (!keeps_victim(t) && !choose_victim(t, &known)) {
-        if (!known) mind_explore(t);
+    self->task = IDLE;
+    if (!keeps_victim(t) && !choose_victim(t)) {
+        if (self->task != WAIT) mind_explore(t);
         return;
     }
     const person_note *note = &self->people[self->target];

@@ -155,10 +155,11 @@ typedef struct {
     /* Must not rise with the distance, nor fall with the value. */
     double (*priority)(const turn *t, const candidate *option, double value, double distance);
     purpose why;
+    bool only_with_room; /* pass over those that claims have filled, and not just put them last */
 } ranking;
 
 /* Takes the best candidate that can be reached as the target, with a route to it. If there is none
- * it returns false, having gone to wait for a way to the best, if there is any. */
+ * it returns false, and if there was one that cannot, it goes to WAIT for a way to the best. */
 bool teamwork_choose(turn *t, int32_t count, const ranking *rank);
 /* Whether enough earlier claims on its target have turned up. */
 bool teamwork_is_outbid(const turn *t, int32_t crew);

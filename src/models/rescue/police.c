@@ -93,7 +93,8 @@ void police_decide(turn *t)
 {
     mind *self = t->self;
     if (!keeps_obstacle(t) &&
-        !teamwork_choose(t, list_obstacles(t), &(ranking){obstacle_priority, FOR_NOTHING_YET})) {
+        !teamwork_choose(t, list_obstacles(t),
+                         &(ranking){obstacle_priority, FOR_NOTHING_YET, true})) {
         *t->out = (action){REST};
         mind_explore(t);
     } else if (is_beside(t, self->target)) {

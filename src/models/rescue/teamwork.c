@@ -139,6 +139,8 @@ bool teamwork_choose(turn *t, int32_t count, const ranking *rank)
 {
     candidate *options = t->work->candidates, chosen = {NONE}, favourite = {NONE};
     count_takers(t, 1);
+    for (int32_t i = count; rank->only_with_room && i-- > 0;)
+        if (is_full(t, &options[i])) options[i] = options[--count];
     for (int32_t i = 0; i < count; i++)
         options[i].priority = priority_at(
             t, rank, &options[i],

@@ -1,0 +1,7 @@
+# Which fire should a brigade go to first? Add map= and scenario= to ask it of a real city.
+model: rescue
+replicates: 20
+parameters:
+  w_fire: [0, 1, 4]
+  w_broken: [0, 0.5, 1]
+  w_dist: [0, 2, 20, 200]
