@@ -213,6 +213,7 @@ def rescue_cases(programs: Programs) -> Iterator[Case]:
     unit = "x a tenth of it"
     yield Case("rescue-large-prepare", unit, lambda: preparing(large) / preparing(small))
     yield Case("rescue-large-game", unit, lambda: game(large, 1) / game(small, 10))
+    yield Case("rescue-large-both", unit, lambda: run(large).seconds / run(small).seconds)
     yield Case("rescue-large-memory", unit, lambda: megabytes(large) / megabytes(small))
 
 
