@@ -4,4 +4,4 @@ replicates: 20
 parameters:
   w_fire: [0, 1, 4]
   w_broken: [0, 0.5, 1]
-  w_dist: [0, 2, 20, 200]
+  w_dist: [0, 1, 10, 100]

@@ -87,9 +87,9 @@ def test_the_trace_has_each_action_beside_its_decision(mbot, play, tmp_path):
 
 
 def test_near_fires_come_first(play):
-    games = play(STUDIES / "weights.yaml", "w_fire=1", "w_broken=0.5", "w_dist=0,20")
+    games = play(STUDIES / "weights.yaml", "w_fire=1", "w_broken=0.5", "w_dist=0,100")
     burnt = games.groupby("w_dist")["burnt_share"].mean()
-    assert burnt[20] < burnt[0]
+    assert burnt[100] < burnt[0]
 
 
 def test_coordination_spreads_the_team(play):
@@ -101,4 +101,4 @@ def test_coordination_spreads_the_team(play):
 def test_more_brigades_contain_more_fires(play):
     games = play(STUDIES / "containment.yaml", "comm_range=200", "brigades=2,24")
     contained = (games["outcome"] == "contained").groupby(games["brigades"]).mean()
-    assert contained[2] < 0.5 < 0.85 < contained[24]
+    assert contained[2] < 0.7 < 0.9 < contained[24]

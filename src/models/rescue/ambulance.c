@@ -95,13 +95,6 @@ static bool load_own_share(turn *t)
     return false;
 }
 
-static double nearness(__attribute__((unused)) const turn *t,
-                       __attribute__((unused)) const candidate *option,
-                       __attribute__((unused)) double value, double distance)
-{
-    return -distance;
-}
-
 static bool load_has_died(const turn *t)
 {
     for (int32_t i = 0; i < t->now->people_count; i++)
@@ -111,26 +104,11 @@ static bool load_has_died(const turn *t)
 
 static void carry(turn *t)
 {
-    mind *self = t->self;
-    self->task = CARRY;
-    if (t->town->use[t->here] == USE_REFUGE || load_has_died(t)) {
+    t->self->task = CARRY;
+    if (t->town->use[t->here] == USE_REFUGE || load_has_died(t))
         t->out->type = UNLOAD;
-        return;
-    }
-    int32_t refuge = self->errand.area;
-    bool on_its_way = refuge != NONE && self->errand.how == INTO &&
-                      t->town->use[refuge] == USE_REFUGE &&
-                      planner_route(t, self->errand, FOR_PEOPLE);
-    if (!on_its_way) {
-        /* Refuges are not claimed, so they are numbered past the people. */
-        int32_t people = t->brief->everyone.first[ROLES];
-        for (int32_t i = 0; i < t->town->refuges.count; i++)
-            t->work->candidates[i] =
-                (candidate){people + i, {INTO, t->town->refuges.at[i]}, INT32_MAX};
-        on_its_way = teamwork_choose(t, t->town->refuges.count, &(ranking){nearness, FOR_PEOPLE});
-        self->target = NONE;
-    }
-    if (on_its_way) planner_follow(t);
+    else
+        mind_head_for_refuge(t);
 }
 
 void ambulance_decide(turn *t)

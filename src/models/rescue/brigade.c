@@ -23,23 +23,27 @@ static double fire_priority(const turn *t, __attribute__((unused)) const candida
     return value - t->p->w_dist * distance;
 }
 
-static bool choose_fire(turn *t)
+/* A fire is best watched while it is sprayed. Only fresh news is worth spraying blind. */
+static bool choose_fire(turn *t, approach how)
 {
     const mind *self = t->self;
+    int32_t count = 0;
     for (int32_t i = 0; i < self->fire_count; i++) {
         int32_t building = self->fires[i];
+        if (how == IN_REACH && !has_fresh_news(t, building)) continue;
         area_note known = self->areas[building];
         double value = t->p->w_fire * known.state * t->town->ground[building] *
                        (1 - t->p->w_broken * known.brokenness / 100);
-        t->work->candidates[i] =
-            (candidate){building, {IN_REACH, building}, crew_for(t, building), value};
+        t->work->candidates[count++] =
+            (candidate){building, {how, building}, crew_for(t, building), value};
     }
-    return teamwork_choose(t, self->fire_count, &(ranking){fire_priority, FOR_CITY});
+    return teamwork_choose(t, count, &(ranking){fire_priority, FOR_CITY});
 }
 
 static bool can_hit(const turn *t, int32_t building)
 {
-    return sees(t, building) &&
+    bool blind = t->self->errand.how == IN_REACH && has_fresh_news(t, building);
+    return (blind || sees(t, building)) &&
            distance(t->now->at, t->town->centre[building]) <= t->p->spray_reach;
 }
 
@@ -47,15 +51,15 @@ static bool keeps_target(turn *t)
 {
     int32_t target = t->self->target;
     if (target == NONE || !believes_burning(t, target)) return false;
-    if (can_hit(t, target)) return true;
+    if (sees(t, target) && can_hit(t, target)) return true;
     return !teamwork_should_rethink(t, crew_for(t, target)) &&
-           planner_route(t, (errand){IN_REACH, target}, FOR_CITY);
+           planner_route(t, (errand){IN_VIEW, target}, FOR_CITY);
 }
 
 static void fight(turn *t)
 {
     mind *self = t->self;
-    if (!keeps_target(t) && !choose_fire(t)) {
+    if (!keeps_target(t) && !choose_fire(t, IN_VIEW) && !choose_fire(t, IN_REACH)) {
         if (!self->fire_count) mind_explore(t);
         return;
     }
@@ -65,6 +69,7 @@ static void fight(turn *t)
         self->task = SPRAY;
         return;
     }
+    *t->out = (action){REST};
     self->task = teamwork_ahead(t) ? REINFORCE : GO;
     planner_follow(t);
 }

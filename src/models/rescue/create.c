@@ -66,7 +66,7 @@ static void take_memory(game *g, mbot_arena *arena)
 /* The scenario's places, again from the first if more are needed; with none, all over the map. */
 static int32_t start_of(area_list places, int32_t index, int32_t first_area, int32_t areas)
 {
-    enum { STRIDE = 7919 };
+    enum { STRIDE = 1000003 /* a prime above any number of areas */ };
     if (places.count) return places.at[index % places.count];
     return first_area + (int32_t)((int64_t)index * STRIDE % areas);
 }
@@ -96,17 +96,21 @@ static void place_people(game *g)
     people_index(g);
 }
 
+static bool light(game *g, int32_t building)
+{
+    if (is_burning(g->disaster.fieryness[building])) return false;
+    fire_ignite(&g->disaster, building);
+    return is_burning(g->disaster.fieryness[building]);
+}
+
+/* The scenario's first, and then others all over the map, as far as there are any that can burn. */
 static void light_fires(game *g)
 {
     const city *town = g->town;
-    int32_t count = g->p->fires < 0 ? town->fires.count : (int32_t)g->p->fires;
-    for (int32_t i = 0; i < count && town->buildings; i++) {
-        area_list listed = i < town->fires.count ? town->fires : (area_list){0};
-        int32_t building = start_of(listed, i, 0, town->buildings);
-        fire_ignite(&g->disaster, building);
-        if (is_burning(g->disaster.fieryness[building]))
-            g->ignition_line[building] = story_tell(g, 0, -1, "ignited", building, "at the start");
-    }
+    int64_t wanted = g->p->fires < 0 ? town->fires.count : g->p->fires;
+    for (int32_t i = 0; i < town->fires.count && wanted; i++) wanted -= light(g, town->fires.at[i]);
+    for (int32_t i = 0; i < town->buildings && wanted && g->p->fires >= 0; i++)
+        wanted -= light(g, start_of((area_list){0}, i, 0, town->buildings));
 }
 
 void *rescue_create(mbot_context *context, __attribute__((unused)) mbot_error *error)

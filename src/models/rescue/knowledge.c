@@ -83,14 +83,12 @@ static void see_area(turn *t, const area_seen *seen)
     if (kind != NONE) knowledge_report(t, kind, (fact){FACT_AREA, seen->area, .area = note});
 }
 
-/* Damage shows so coarsely that the hurt look well at first. Those who are well walk by themselves.
- */
+/* Civilians who are well walk by themselves. */
 static bool needs_help(const turn *t, const person_seen *seen)
 {
     if (!seen->hp || seen->carrier != NONE || t->town->use[seen->area] == USE_REFUGE) return false;
     if (seen->buriedness) return true;
-    return seen->person >= t->brief->everyone.first[CIVILIAN] &&
-           (seen->hp < FULL_HP || seen->damage);
+    return seen->person >= t->brief->everyone.first[CIVILIAN] && seen->damage;
 }
 
 static uint16_t at_most_65535(int32_t value)

@@ -1,7 +1,7 @@
 /* An agent's turn: learn, decide by its role, speak. */
 #include "mind.h"
 
-enum { STALE_STEPS = 40, ROAMING_STEPS = 20, SEARCH_SHARES = 3 };
+enum { STALE_STEPS = 40, ROAMING_STEPS = 20, SEARCH_SHARES = 3, STEPS_TO_SPARE = 200 };
 
 #define TAKE(array, count) ((array) = mbot_arena_take(arena, (size_t)(count), sizeof *(array)))
 
@@ -30,7 +30,7 @@ void workspace_create(workspace *work, const briefing *brief, mbot_arena *arena)
     work->search = mbot_search_new(&brief->town->graph, arena);
     work->probe = mbot_search_new(&brief->town->graph, arena);
     TAKE(work->path, areas);
-    TAKE(work->takers, targets);
+    TAKE(work->takers, targets + 1);
     TAKE(work->weight, areas);
     TAKE(work->candidates, targets);
 }
@@ -46,8 +46,7 @@ static bool needs_a_look(const turn *t, int32_t area)
 
 static errand roaming_errand(const turn *t)
 {
-    double draw = mbot_uniform(t->brief->seed, DRAW_ROAMING, (uint32_t)t->self->id,
-                               (uint64_t)(t->step / ROAMING_STEPS));
+    double draw = mbot_uniform(t->brief->seed, DRAW_ROAMING, (uint32_t)t->self->id, t->self->roams);
     return (errand){BESIDE, (int32_t)(draw * t->town->areas)};
 }
 
@@ -64,6 +63,59 @@ void mind_explore(turn *t)
     else
         planner_wait_for_way(t, far, FOR_NOTHING_YET);
     if (t->out->type == REST && self->task == SEARCH) self->task = IDLE;
+    if (self->task == IDLE || t->step - self->roaming_since >= ROAMING_STEPS) {
+        self->roams++;
+        self->roaming_since = t->step;
+    }
+}
+
+static double nearness(__attribute__((unused)) const turn *t,
+                       __attribute__((unused)) const candidate *option,
+                       __attribute__((unused)) double value, double distance)
+{
+    return -distance;
+}
+
+bool mind_head_for_refuge(turn *t)
+{
+    mind *self = t->self;
+    int32_t refuge = self->errand.area;
+    bool on_its_way = refuge != NONE && self->errand.how == INTO &&
+                      t->town->use[refuge] == USE_REFUGE &&
+                      planner_route(t, self->errand, FOR_PEOPLE);
+    if (!on_its_way) {
+        /* These trips are not claimed, so their targets are numbered past all others. */
+        int32_t others = t->town->areas + t->brief->everyone.first[ROLES];
+        for (int32_t i = 0; i < t->town->refuges.count; i++)
+            t->work->candidates[i] = (candidate){others, {INTO, t->town->refuges.at[i]}, INT32_MAX};
+        on_its_way = teamwork_choose(t, t->town->refuges.count, &(ranking){nearness, FOR_PEOPLE});
+    }
+    self->target = NONE;
+    if (on_its_way) planner_follow(t);
+    return on_its_way;
+}
+
+static bool is_out_of_the_fire(const turn *t, int32_t area) { return !believes_burning(t, area); }
+
+/* Leaves a burning building, and has a wound seen to before it kills. False to work on. */
+static bool saves_itself(turn *t)
+{
+    mind *self = t->self;
+    const person_seen *body = &t->now->self;
+    if (believes_burning(t, t->here) && planner_nearest(t, is_out_of_the_fire) != NONE) {
+        self->target = NONE;
+        planner_follow(t);
+    } else {
+        bool is_time = self->task == RETREAT || t->step % RETHINK_STEPS == 0;
+        if (!is_time || body->hp > body->damage * STEPS_TO_SPARE || body->load != NONE)
+            return false;
+        if (!mind_head_for_refuge(t)) {
+            *t->out = (action){REST};
+            return false;
+        }
+    }
+    self->task = RETREAT;
+    return true;
 }
 
 void mind_think(mind *self, const briefing *brief, const percept *now, workspace *work, action *out,
@@ -77,7 +129,7 @@ void mind_think(mind *self, const briefing *brief, const percept *now, workspace
     if (now->self.buriedness) {
         self->task = DOWN;
         self->target = NONE;
-    } else {
+    } else if (!saves_itself(&t)) {
         decide[self->role](&t);
     }
     teamwork_speak(&t, said);

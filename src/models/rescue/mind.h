@@ -8,7 +8,20 @@
 
 #define HEAT_UNIT 8.0
 
-typedef enum { IDLE, SEARCH, GO, SPRAY, REFILL, REINFORCE, DIG, CARRY, CLEARING, WAIT, DOWN } task;
+typedef enum {
+    IDLE,
+    SEARCH,
+    GO,
+    SPRAY,
+    REFILL,
+    REINFORCE,
+    DIG,
+    CARRY,
+    CLEARING,
+    WAIT,
+    DOWN,
+    RETREAT
+} task;
 
 /* What is the same for all agents of a run. */
 typedef struct {
@@ -20,8 +33,9 @@ typedef struct {
     uint64_t seed;
 } briefing;
 
-/* Where to get: into an area, beside it, or to where a building can be seen and sprayed. */
-typedef enum { INTO, BESIDE, IN_REACH } approach;
+/* Where to get: into an area, beside it, or to where a building can be sprayed, with or without
+ * seeing it. */
+typedef enum { INTO, BESIDE, IN_VIEW, IN_REACH } approach;
 
 typedef struct {
     approach how;
@@ -34,7 +48,7 @@ typedef struct {
 } known_claim;
 
 enum { NEWS_OF_FIRE, NEWS_OF_PEOPLE, NEWS_OF_ROADS, NEWS_OF_SEARCH, NEWS_KINDS };
-enum { NEWS_KEPT = 16, ROUTE_KEPT = 256, RETHINK_STEPS = 10 };
+enum { NEWS_KEPT = 16, ROUTE_KEPT = 256, RETHINK_STEPS = 10, FRESH_STEPS = 15 };
 
 /* Facts that wait for room in a message. The oldest fall out. */
 typedef struct {
@@ -64,6 +78,8 @@ typedef struct {
     int32_t shunned; /* a hydrant that gave it no water */
     double water_before;
 
+    uint32_t roams; /* far places that it has set out for */
+    int32_t roaming_since;
     errand errand; /* that the route serves */
     int32_t route[ROUTE_KEPT], route_length, route_done;
     int32_t search_again; /* the step until which it tries only routes of the table */
@@ -105,6 +121,9 @@ void mind_think(mind *self, const briefing *brief, const percept *now, workspace
 /* With no work in view: looks where nobody has lately. */
 void mind_explore(turn *t);
 
+/* Sets off for the nearest refuge. False if none can be reached: it may then WAIT for a way. */
+bool mind_head_for_refuge(turn *t);
+
 /* knowledge.c */
 void knowledge_update(turn *t);
 void knowledge_report(turn *t, int kind, fact news);
@@ -119,6 +138,11 @@ static inline bool believes_closed(const turn *t, int32_t area)
 static inline bool believes_burning(const turn *t, int32_t area)
 {
     return is_building(t->town, area) && is_burning(t->self->areas[area].state);
+}
+
+static inline bool has_fresh_news(const turn *t, int32_t area)
+{
+    return t->step - t->self->areas[area].step <= FRESH_STEPS;
 }
 
 static inline bool sees(const turn *t, int32_t area)

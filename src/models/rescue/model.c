@@ -1,6 +1,7 @@
 /* The rescue model's declaration. */
 #include "game.h"
 
+#define USUAL_CITY_SIZE 150
 #define MOST_NOTES 1e9 /* agents times areas and people */
 
 static const char *const policies[] = {[POLICY_WORKING] = "working", [POLICY_IDLE] = "idle", NULL};
@@ -46,7 +47,7 @@ static const mbot_parameter parameter_table[] = {
      0, 1e6},
     {ROW(w_broken, "", "0.5", "Share of that which a wholly broken building loses"), MBOT_REAL, 0,
      0, 1},
-    {ROW(w_dist, "1/m", "20", "Weight of the road distance to a fire"), MBOT_REAL, 0, 0, 1e6},
+    {ROW(w_dist, "1/m", "100", "Weight of the road distance to a fire"), MBOT_REAL, 0, 0, 1e6},
     {ROW(w_city, "", "1", "Weight that the police give to opening the way to fires"), MBOT_REAL, 0,
      0, 1e6},
     {ROW(w_people, "", "1", "Weight that they give to opening the way to victims and refuges"),
@@ -97,6 +98,8 @@ static bool check(const void *parameters, const void *prepared, mbot_error *erro
     if (p->least_rubble > p->most_rubble)
         return mbot_refuse(error, "least_rubble (%g) is above most_rubble (%g)", p->least_rubble,
                            p->most_rubble);
+    if (p->refuge_capacity != floor(p->refuge_capacity))
+        return mbot_refuse(error, "refuge_capacity must be a whole number, or inf");
     if (p->min_spray > p->tank)
         return mbot_refuse(error, "min_spray (%g) is above tank (%g), so nobody could spray",
                            p->min_spray, p->tank);
@@ -107,6 +110,13 @@ static bool check(const void *parameters, const void *prepared, mbot_error *erro
                            everyone.first[CIVILIAN], town->areas, everyone.first[ROLES],
                            MOST_NOTES);
     return true;
+}
+
+static void advise(const void *parameters, mbot_adviser *adviser)
+{
+    const rescue_parameters *p = parameters;
+    if (p->map && p->city_size != USUAL_CITY_SIZE)
+        adviser->advise(adviser, "city_size has no effect with a map");
 }
 
 static size_t team_size(const void *parameters, const void *prepared)
@@ -130,5 +140,6 @@ const mbot_model mbot_rescue_model = {
     .show = rescue_show,
     .prepare = rescue_prepare,
     .check = check,
+    .advise = advise,
     .team_size = team_size,
 };

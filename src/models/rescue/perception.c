@@ -30,7 +30,8 @@ static person_seen as_it_looks(const game *g, int32_t id)
 {
     person_seen seen = as_it_is(g, id);
     if (seen.hp) seen.hp = seen.hp < HP_GRAIN / 2 ? HP_GRAIN / 2 : rounded(seen.hp, HP_GRAIN);
-    seen.damage = rounded(seen.damage, DAMAGE_GRAIN);
+    if (seen.damage)
+        seen.damage = seen.damage < DAMAGE_GRAIN / 2 ? 1 : rounded(seen.damage, DAMAGE_GRAIN);
     return seen;
 }
 

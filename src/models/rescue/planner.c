@@ -24,9 +24,8 @@ double road_distance(const turn *t, int32_t from, int32_t to)
 
 static double spray_reach(const turn *t) { return fmin(t->p->spray_reach, LONGEST_SIGHT); }
 
-static bool can_spray_from(const turn *t, int32_t area, int32_t building)
+static bool is_in_view(const turn *t, int32_t area, int32_t building)
 {
-    if (distance(t->town->centre[area], t->town->centre[building]) > spray_reach(t)) return false;
     const sight_table *sight = &t->brief->map->sight;
     for (int32_t i = sight->first[area]; i < sight->first[area + 1]; i++) {
         if (sight->at[i].distance > t->p->sight) break;
@@ -35,11 +34,18 @@ static bool can_spray_from(const turn *t, int32_t area, int32_t building)
     return false;
 }
 
+static bool can_spray_from(const turn *t, int32_t area, errand wanted)
+{
+    if (believes_burning(t, area)) return false;
+    return distance(t->town->centre[area], t->town->centre[wanted.area]) <= spray_reach(t) &&
+           (wanted.how == IN_REACH || is_in_view(t, area, wanted.area));
+}
+
 static bool fulfils(const turn *t, errand wanted, int32_t area)
 {
-    if (area == wanted.area) return true;
-    if (wanted.how == BESIDE) return link_between(t->town, area, wanted.area) != NONE;
-    return wanted.how == IN_REACH && can_spray_from(t, area, wanted.area);
+    if (wanted.how >= IN_VIEW) return can_spray_from(t, area, wanted);
+    return area == wanted.area ||
+           (wanted.how == BESIDE && link_between(t->town, area, wanted.area) != NONE);
 }
 
 static double toll_of(const turn *t, int32_t area)
@@ -100,7 +106,7 @@ static bool has_open_route(turn *t, errand wanted)
 }
 
 /* Puts the table's route into the workspace, up to the errand's end or just before the first
- * obstacle. Returns its length, or NONE if the map has no way. */
+ * obstacle. Returns its length, or NONE if that route cannot serve. */
 static int32_t table_route(turn *t, errand wanted, int32_t *obstacle)
 {
     int32_t *path = t->work->path;
@@ -113,7 +119,7 @@ static int32_t table_route(turn *t, errand wanted, int32_t *obstacle)
         }
         if (fulfils(t, wanted, path[i])) return i + 1;
     }
-    return length;
+    return NONE;
 }
 
 static void ask_police(turn *t, int32_t obstacle, purpose why, bool stuck)
@@ -127,10 +133,9 @@ static void ask_police(turn *t, int32_t obstacle, purpose why, bool stuck)
 /* Every area from which an errand can be done is within LONGEST_SIGHT of its area. */
 static bool last_search_reached(const turn *t, errand wanted)
 {
-    if (mbot_search_reached(t->work->search, wanted.area)) return true;
+    if (wanted.how == INTO) return mbot_search_reached(t->work->search, wanted.area);
     const sight_table *sight = &t->brief->map->sight;
-    for (int32_t i = sight->first[wanted.area];
-         wanted.how != INTO && i < sight->first[wanted.area + 1]; i++)
+    for (int32_t i = sight->first[wanted.area]; i < sight->first[wanted.area + 1]; i++)
         if (mbot_search_reached(t->work->search, sight->at[i].area) &&
             fulfils(t, wanted, sight->at[i].area))
             return true;
@@ -197,7 +202,7 @@ bool planner_route(turn *t, errand wanted, purpose why)
     if (has_open_route(t, wanted)) return true;
     if (planner_rules_out(t, wanted)) return false;
     int32_t obstacle, length = table_route(t, wanted, &obstacle);
-    if (obstacle != NONE || (length < 0 && wanted.how == IN_REACH)) {
+    if (obstacle != NONE || (length < 0 && wanted.how >= IN_VIEW)) {
 
         length = search_round(t, wanted);
         bool stuck = length < 0;

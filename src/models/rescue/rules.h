@@ -103,8 +103,7 @@ typedef struct {
 
 typedef struct {
     int32_t person, area;
-    int32_t hp, damage,
-        buriedness; /* of others, hp to 1000 and damage to 50; the living show 500 or more */
+    int32_t hp, damage, buriedness; /* of others, rounded, but never to 0 */
     int32_t carrier, load;
 } person_seen;
 

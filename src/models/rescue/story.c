@@ -4,8 +4,9 @@
 #include <stdarg.h>
 #include <stdio.h>
 
-const char *const rescue_task_names[] = {"idle", "search", "go",    "spray", "refill", "reinforce",
-                                         "dig",  "carry",  "clear", "wait",  "down",   NULL};
+const char *const rescue_task_names[] = {"idle",      "search",  "go",    "spray", "refill",
+                                         "reinforce", "dig",     "carry", "clear", "wait",
+                                         "down",      "retreat", NULL};
 const char *const rescue_action_names[] = {"rest", "move",   "extinguish", "rescue",
                                            "load", "unload", "clear",      NULL};
 

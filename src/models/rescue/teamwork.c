@@ -1,7 +1,7 @@
 /* Sharing out the work: choosing a target with the teammates' claims in mind, and what to say. */
 #include "mind.h"
 
-enum { PENALTY_LIFETIME = 3, ROUTES_COMPARED = 3, CLAIMS_RELAYED = 2 };
+enum { ROUTES_COMPARED = 3, CLAIMS_RELAYED = 2 };
 
 static int32_t first_teammate(const turn *t) { return t->brief->everyone.first[t->self->role]; }
 
@@ -181,10 +181,9 @@ static bool is_time_to_claim(const turn *t)
 static void say_claim(turn *t, message *said)
 {
     mind *self = t->self;
-    bool claims = t->p->coordination == COORDINATE_CLAIMS;
-    bool repeats = self->target != NONE && (!claims || is_time_to_claim(t));
+    bool repeats = self->target != NONE && is_time_to_claim(t);
     if (!repeats && self->target == self->announced) return;
-    int64_t expiry = t->step + (claims ? 2 * t->p->claim_period + 2 : PENALTY_LIFETIME);
+    int64_t expiry = t->step + 2 * t->p->claim_period + 2;
     say(t, said,
         (fact){FACT_CLAIM, self->id,
                .claim = {self->target, (uint16_t)self->since, (uint16_t)expiry}});
@@ -214,5 +213,6 @@ void teamwork_speak(turn *t, message *said)
     for (news_queue *queue = self->news; queue < self->news + NEWS_KINDS; queue++)
         while (queue->sent != queue->added && said->count < t->p->message_budget)
             say(t, said, queue->waiting[queue->sent++ % NEWS_KEPT]);
+
     if (t->p->coordination == COORDINATE_CLAIMS && is_time_to_claim(t)) relay_claims(t, said);
 }

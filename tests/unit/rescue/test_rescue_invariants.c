@@ -101,7 +101,9 @@ static bool believes_a_fire_reachable(const game *g, const mind *self)
     for (int32_t i = 0; i < count; i++) {
         int32_t area = queue[i];
         for (int32_t fire = 0; fire < town->buildings; fire++)
-            if (is_burning(self->areas[fire].state) && is_in_sight(g, area, fire) &&
+            if (is_burning(self->areas[fire].state) &&
+                (is_in_sight(g, area, fire) || g->step - self->areas[fire].step <= FRESH_STEPS) &&
+                (!is_building(town, area) || !is_burning(self->areas[area].state)) &&
                 distance(town->centre[area], town->centre[fire]) <= g->p->spray_reach)
                 return true;
         for (int32_t link = town->graph.first[area]; link < town->graph.first[area + 1]; link++) {

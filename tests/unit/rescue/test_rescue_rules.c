@@ -198,11 +198,28 @@ TEST(each_outcome_and_a_city_with_nobody)
     assert_near(metric(&lost, "burnt_share"), 0.33, 0.03);
 }
 
+TEST(a_wounded_agent_goes_to_a_refuge_and_back_to_work)
+{
+    game *g = scene("policy=working");
+    g->people[A_POLICE_FORCE].body.damage[BY_FIRE] = 60;
+    advance(run, INFINITY);
+    assert_true(g->people[A_POLICE_FORCE].body.hp > FULL_HP / 2);
+    assert_int_not_equal(g->minds[A_POLICE_FORCE].task, RETREAT);
+}
+
+TEST(as_many_fires_are_lit_as_asked_for)
+{
+    result some = play(1, "fires=140 steps=1 ignition_rate=0 city_size=140");
+    assert_near(metric(&some, "buildings_ever_burnt"), 139, 0); /* all but the refuge */
+    result few = play(1, "fires=30 steps=1 ignition_rate=0 city_size=140");
+    assert_near(metric(&few, "buildings_ever_burnt"), 30, 0);
+}
+
 TEST(digests_stay_as_they_are)
 {
-    assert_int_equal(play(1, "").digest, 0x1);
-    assert_int_equal(play(2, "coordination=penalty refuge_capacity=1").digest, 0x2);
-    assert_int_equal(play(3, "policy=idle").digest, 0x3);
+    assert_int_equal(play(1, "").digest, 0x22866192b5e77b5d);
+    assert_int_equal(play(2, "coordination=penalty refuge_capacity=1").digest, 0x864ce103194d20a6);
+    assert_int_equal(play(3, "policy=idle").digest, 0xc0a8cff714d2d459);
 }
 
 int main(void)
@@ -216,6 +233,8 @@ int main(void)
         cmocka_unit_test(the_radio_loses_its_share_and_stops_at_its_range),
         cmocka_unit_test(the_score_of_the_test_map_is_the_servers),
         cmocka_unit_test(each_outcome_and_a_city_with_nobody),
+        cmocka_unit_test(a_wounded_agent_goes_to_a_refuge_and_back_to_work),
+        cmocka_unit_test(as_many_fires_are_lit_as_asked_for),
         cmocka_unit_test(digests_stay_as_they_are),
     };
     return cmocka_run_group_tests(tests, NULL, close_scene);
