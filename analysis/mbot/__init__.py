@@ -1,4 +1,4 @@
-"""Load and analyse the results of mbot sweeps."""
+"""Load and analyse the results of mbot sweeps, and step its models."""
 
 from importlib import import_module
 from typing import TYPE_CHECKING
@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from mbot._report import report
     from mbot._searches import load_searches, plot_searches
     from mbot._sensitivity import plot_sensitivity, sensitivity, sensitivity_design
+    from mbot._simulation import Simulation
     from mbot._stability import plot_stability, stability
     from mbot._summary import summary
     from mbot._timeline import timeline
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
 __all__ = [
     "InputError",
     "ResultsWarning",
+    "Simulation",
     "animate",
     "compare",
     "export",
@@ -46,7 +48,7 @@ def __getattr__(name: str) -> object:
     """Imports on first use, as matplotlib, scipy and SALib each take a second."""
     if name not in __all__:
         raise AttributeError(f"module 'mbot' has no attribute '{name}'")
-    topic = name.removeprefix("plot_").removeprefix("load_").removesuffix("_design")
+    topic = name.lower().removeprefix("plot_").removeprefix("load_").removesuffix("_design")
     return getattr(import_module(f"mbot._{'trace' if topic == 'animate' else topic}"), name)
 
 

@@ -3,11 +3,11 @@
 import argparse
 import signal
 import sys
-import warnings
+
 from importlib import import_module
 from pathlib import Path
 
-from mbot._errors import InputError
+from mbot._commands import exit_status
 
 # Each is a module of _commands, with `add_arguments` and `run`. Only the chosen one is imported.
 _COMMANDS = {
@@ -41,16 +41,7 @@ def _parser(chosen: str) -> argparse.ArgumentParser:
 
 def _main() -> int:
     args = _parser(sys.argv[1] if len(sys.argv) > 1 else "").parse_args()
-    try:
-        with warnings.catch_warnings(record=True) as caught:
-            args.run(args)
-    except (InputError, OSError) as error:
-        print(f"mbot analyze: {error}", file=sys.stderr)
-        return 2 if isinstance(error, InputError) else 1
-    finally:
-        for message in dict.fromkeys(str(warning.message) for warning in caught):
-            print(f"mbot analyze: warning: {message}", file=sys.stderr)
-    return 0
+    return exit_status("mbot analyze", lambda: args.run(args))
 
 
 if __name__ == "__main__":

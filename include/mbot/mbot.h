@@ -99,6 +99,31 @@ void mbot_run_measure(mbot_run *run, double *metrics);
 void mbot_run_show(mbot_run *run, mbot_viewer *viewer);
 uint64_t mbot_run_digest(mbot_run *run);
 
+/* Takes one step or event, unless the run has ended. */
+bool mbot_run_step(mbot_run *run, mbot_error *error);
+
+/* ---- Driving agents from outside: see the model's functions of these names ---- */
+
+/* 0 if the model has none that can be driven. */
+size_t mbot_run_actors(const mbot_run *run);
+bool mbot_run_observe(mbot_run *run, size_t agent, mbot_viewer *viewer, mbot_error *error);
+bool mbot_run_act(mbot_run *run, size_t agent, const double *action, size_t count,
+                  mbot_error *error);
+
+/* Arrays for many runs at once: run by run, and within a run agent by agent. */
+typedef struct {
+    size_t action_size, observation_size; /* numbers per agent */
+    const double *actions;                /* NULL: only observe */
+    double *observations;                 /* the fields of `observe`, one after another */
+    double *rewards;                      /* per run, as is the next */
+    int32_t *outcomes;
+    uint64_t reserved[2];
+} mbot_exchange;
+
+/* In each run that has not ended, has every agent act and takes a step. Then observes them all. */
+bool mbot_runs_exchange(mbot_run *const *runs, size_t count, const mbot_exchange *arrays,
+                        mbot_error *error);
+
 #ifdef __cplusplus
 }
 #endif

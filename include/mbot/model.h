@@ -83,6 +83,7 @@ typedef enum { MBOT_F64, MBOT_I64, MBOT_I32, MBOT_U8 } mbot_element;
 enum {
     MBOT_CONSTANT = 1, /* never changes in a run: traced once */
     MBOT_DERIVED = 2,  /* left out of the digest, so showing it changes no result */
+    MBOT_WRITABLE = 4, /* reals that a driver may overwrite between steps, with any finite values */
 };
 
 /* An array of the state, usually a value per agent. Its length is fixed for the run. */
@@ -209,6 +210,19 @@ typedef struct {
     /* `show`, at a time between the last event and the next, for what moves meanwhile. It gives a
      * trace even frames. `time` never goes back. */
     void (*show_at)(void *state, double time, mbot_viewer *viewer);
+
+    /* ---- For agents that are driven from outside; offer all four or none ---- */
+
+    /* How many can be driven. The runner passes no other number to `observe` or `act`. */
+    size_t (*actors)(const void *state);
+    /* Shows what the agent knows as the next step begins; must not change the run. The lengths of
+     * fields may vary, and their data need last only for the call of `see`. */
+    void (*observe)(void *state, size_t agent, mbot_viewer *viewer);
+    /* Has the agent do this in the next step, in place of its own policy. The model's docs say
+     * what the numbers mean. Refuses those that mean nothing, and then changes nothing. */
+    bool (*act)(void *state, size_t agent, const double *action, size_t count, mbot_error *error);
+    /* How well the team is doing; more is better. It is called every step, so keep it cheap. */
+    double (*reward)(void *state);
 } mbot_model;
 
 #define MBOT_MODEL_HEADER .interface = MBOT_INTERFACE, .size = sizeof(mbot_model)

@@ -38,7 +38,7 @@ struct command {
 };
 
 extern const command command_run, command_plan, command_submit, command_status, command_merge,
-    command_replay, command_models, command_analyze;
+    command_replay, command_models, command_analyze, command_twin, command_serve;
 
 bool arguments_parse(arguments *self, const command *of, int argc, char **argv, mbot_error *error);
 void arguments_free(arguments *self);

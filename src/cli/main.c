@@ -10,9 +10,9 @@
 #include <string.h>
 #include <sys/resource.h>
 
-static const command *const COMMANDS[] = {&command_run,    &command_plan,   &command_submit,
-                                          &command_status, &command_merge,  &command_replay,
-                                          &command_models, &command_analyze};
+static const command *const COMMANDS[] = {
+    &command_run,    &command_plan,   &command_submit,  &command_status, &command_merge,
+    &command_replay, &command_models, &command_analyze, &command_twin,   &command_serve};
 
 static void print_overview(FILE *out)
 {

@@ -120,7 +120,7 @@ bool mbot_run_advance(mbot_run *run, double until, mbot_error *error)
     mbot_reset_floating_point();
     error->message[0] = '\0';
     int outcome = run->outcome;
-    while (outcome == MBOT_RUNNING) {
+    while (outcome == MBOT_RUNNING && (!run->last_step || run->steps < run->last_step)) {
         double next = dt > 0 ? (double)(run->steps + 1) * dt : model->next_time(run->state);
         if (next > until) break;
         if (run->interrupt && atomic_load_explicit(run->interrupt, memory_order_relaxed)) {

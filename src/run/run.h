@@ -12,6 +12,7 @@ struct mbot_run {
     void *state;
     int outcome;
     uint64_t steps;
+    uint64_t last_step; /* at which advancing pauses; 0 for none */
     double time;
     const atomic_bool *interrupt; /* if set, a run fails as soon as it reads true */
     parameter_struct parameters;

@@ -90,7 +90,14 @@ static void drive(swarm *s, swarm_worker *worker, size_t self)
     if (s->state[self] == IDLE) agent->linked = false, agent->calm_since = NOT_CALM;
     worker->tally.unfinished++;
     worker->tally.linked += agent->linked;
-    swarm_move move = delay(s, self, agent->linked ? decide(s, worker, self) : (swarm_move){0});
+    swarm_move move = {0};
+    if (s->commands && s->commands[self].stamp == s->step + 1) {
+        move = s->commands[self].move;
+        agent->calm_since = NOT_CALM;
+    } else if (agent->linked) {
+        move = decide(s, worker, self);
+    }
+    move = delay(s, self, move);
     s->x[self] += move.x;
     s->y[self] += move.y;
     agent->path += move.length;

@@ -11,7 +11,7 @@ static uint32_t *origins_of(const swarm *s, size_t self)
     return s->belief_origins + self * s->belief_places;
 }
 
-static swarm_belief *find_belief(const swarm *s, size_t self, uint32_t origin)
+swarm_belief *swarm_find_belief(const swarm *s, size_t self, uint32_t origin)
 {
     if (!s->belief_origins) return &beliefs_of(s, self)[origin];
     const uint32_t *origins = origins_of(s, self);
@@ -51,7 +51,7 @@ static size_t place_to_give_up(const swarm *s, size_t self)
 static bool learn_with_short_memory(swarm *s, size_t self, const swarm_message *message)
 {
     swarm_agent *agent = &s->team[self];
-    const swarm_belief *held = find_belief(s, self, message->origin);
+    const swarm_belief *held = swarm_find_belief(s, self, message->origin);
     const uint64_t rank = rank_of(s, self, message);
     size_t place = held                                ? (size_t)(held - beliefs_of(s, self))
                    : agent->beliefs < s->belief_places ? agent->beliefs++
@@ -105,7 +105,7 @@ static size_t recall_partners(const swarm *s, swarm_worker *worker, size_t self)
     size_t count = 0;
     for (int i = 0; i < 2; i++)
         count = recall_one(s, worker, self, partners[i],
-                           find_belief(s, self, (uint32_t)partners[i]), count);
+                           swarm_find_belief(s, self, (uint32_t)partners[i]), count);
     return count;
 }
 

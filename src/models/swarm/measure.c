@@ -92,8 +92,8 @@ void swarm_show(void *state, mbot_viewer *viewer)
 {
     swarm *s = state;
     const mbot_swarm_scene *scene = &s->scene;
-    show_lengths(viewer, "x", s->x, s->agents, 0);
-    show_lengths(viewer, "y", s->y, s->agents, 0);
+    show_lengths(viewer, "x", s->x, s->agents, MBOT_WRITABLE);
+    show_lengths(viewer, "y", s->y, s->agents, MBOT_WRITABLE);
     mbot_show(viewer, .name = "state", .unit = "", .data = s->state, .count = s->agents,
               .element = MBOT_U8, .labels = swarm_state_names);
     show_lengths(viewer, "goal_x", scene->goal_x, s->agents, MBOT_CONSTANT);

@@ -127,4 +127,8 @@ const mbot_model mbot_swarm_model = {
     .batch_key = swarm_batch_key,
     .run_batch = swarm_run_batch,
     .batch_watches = true,
+    .actors = swarm_actors,
+    .observe = swarm_observe,
+    .act = swarm_command,
+    .reward = swarm_reward,
 };

@@ -59,6 +59,12 @@ typedef struct {
     double x, y, length;
 } swarm_move;
 
+/* A move that was decided outside. */
+typedef struct {
+    int64_t stamp; /* the step that it is for, plus 1 */
+    swarm_move move;
+} swarm_order;
+
 enum { NOT_CALM = -1 };
 
 typedef struct {
@@ -112,6 +118,7 @@ typedef struct {
     int place_bits;        /* enough for any of those */
     swarm_move *pending;   /* a ring of the moves decided and not yet made */
     double *old_x, *old_y; /* as the step began, for perfect knowledge */
+    swarm_order *commands; /* NULL until an agent is driven from outside */
     mbot_grid *grid;
     mbot_grid_points points;
     swarm_worker *workers;
@@ -176,6 +183,7 @@ swarm_task swarm_act;
 
 /* beliefs.c */
 void swarm_fetch_memory(const swarm *s, size_t self);
+swarm_belief *swarm_find_belief(const swarm *s, size_t self, uint32_t origin);
 bool swarm_learn(swarm *s, size_t self, const swarm_message *message);
 size_t swarm_recall(const swarm *s, swarm_worker *worker, size_t self);
 
@@ -185,6 +193,13 @@ void swarm_deliver(swarm *s);
 /* objective.c */
 __typeof__(mbot_swarm_gradient) swarm_gradient;
 double swarm_objective(swarm *s);
+
+/* outside.c */
+size_t swarm_actors(const void *state);
+void swarm_observe(void *state, size_t agent, mbot_viewer *viewer);
+bool swarm_command(void *state, size_t agent, const double *action, size_t count,
+                   mbot_error *error);
+double swarm_reward(void *state);
 
 /* gaps.c */
 void swarm_track_gaps(swarm *s);
