@@ -178,7 +178,7 @@ def failure(error: Error) -> Exception:
     return InputError(message) if error.status == BAD_INPUT else RuntimeError(message)
 
 
-def call(name: str, *arguments: object) -> Any:  # noqa: ANN401
+def call(name: str, *arguments: object) -> Any:
     """Calls a function whose last argument is an error, and raises that if it fails."""
     error = Error()
     result = getattr(library(), name)(*arguments, ctypes.byref(error))
@@ -187,6 +187,6 @@ def call(name: str, *arguments: object) -> Any:  # noqa: ANN401
     return result
 
 
-def texts(array: Any) -> list[str]:  # noqa: ANN401
+def texts(array: Any) -> list[str]:
     """Of a C array that ends with NULL."""
     return [text.decode() for text in takewhile(bool, (array[i] for i in count()))]

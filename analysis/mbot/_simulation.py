@@ -148,7 +148,7 @@ class Simulation:
         self.reset(seed)
 
     def reset(self, seed: int | None = None) -> None:
-        """Starts again, by default with the same seed. Earlier views keep the earlier run's state."""
+        """Starts again, by default with the same seed. Views taken before keep the old run."""
         seed = self.seed if seed is None else checked_seed(seed)
         run = Run(self._point, self._threads)
         run.start(seed)
@@ -259,4 +259,5 @@ class Simulation:
         )
 
     def __repr__(self) -> str:
-        return f"<Simulation {self.model} {self.run_id} at {self.time:g} s, {self.outcome or 'running'}>"
+        stage = self.outcome or "running"
+        return f"<Simulation {self.model} {self.run_id} at {self.time:g} s, {stage}>"

@@ -217,6 +217,19 @@ def rescue_cases(programs: Programs) -> Iterator[Case]:
     yield Case("rescue-large-memory", unit, lambda: megabytes(large) / megabytes(small))
 
 
+def environment_cases(programs: Programs) -> Iterator[Case]:
+    script = Path(__file__).with_name("environments.py")
+
+    def rate(count: int) -> float:
+        library = f"MBOT_LIBRARY={programs.mbot.with_name('libmbot.so.1')}"
+        python = BASELINES.parents[2] / ".venv/bin/python"
+        return float(run(["env", library, python, script, count]).output)
+
+    yield Case("gym-vector", "agent-steps/s", partial(rate, 256), at_least=1e6)
+    yield Case("gym-vector-16", "agent-steps/s", partial(rate, 16))
+    yield Case("gym-vector-1", "agent-steps/s", partial(rate, 1))
+
+
 def all_cases(programs: Programs) -> list[Case]:
     groups = (
         swarm_cases,
@@ -227,5 +240,6 @@ def all_cases(programs: Programs) -> list[Case]:
         event_cases,
         warehouse_cases,
         rescue_cases,
+        environment_cases,
     )
     return [case for group in groups for case in group(programs)]

@@ -103,7 +103,7 @@ void swarm_observe(void *state, size_t agent, mbot_viewer *viewer)
     double goal[] = {s->scene.goal_x[agent], s->scene.goal_y[agent]};
     mbot_show(viewer, "position", "m", position, 2);
     mbot_show(viewer, "goal", "m", goal, 2);
-    mbot_show(viewer, "neighbours", "", view.nearest, sizeof view.nearest / sizeof(double));
+    mbot_show(viewer, "neighbours", "", view.nearest, sizeof view.nearest / (sizeof(double)));
     mbot_show(viewer, "message", "", &view.last, sizeof view.last / sizeof(double));
 }
 

@@ -1,0 +1,84 @@
+"""The swarm as a PettingZoo parallel environment, with a policy for each agent."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from mbot._errors import InputError
+
+try:
+    from gymnasium.spaces import Box
+    from pettingzoo import ParallelEnv
+except ImportError as error:
+    raise ImportError("this environment needs PettingZoo: pip install 'mbot[zoo]'") from error
+
+from mbot._swarm_batch import SwarmBatch, next_seed
+
+__all__ = ["SwarmParallelEnv", "parallel_env"]
+
+Array = NDArray[Any]
+Infos = dict[str, dict[str, Any]]
+
+
+class SwarmParallelEnv(ParallelEnv[str, Array, Array]):
+    """Each agent observes 21 numbers and acts with 2. All get minus the objective as reward."""
+
+    def __init__(self, render_mode: None = None, **parameters: object) -> None:
+        """Keywords are parameters of the swarm model."""
+        self.metadata = {"name": "mbot_swarm_v0", "render_modes": []}
+        self.render_mode = render_mode
+        self._batch = batch = SwarmBatch(1, parameters)
+        self._random = np.random.default_rng()
+        self.possible_agents = [f"agent_{number}" for number in range(batch.agents)]
+        self.agents: list[str] = []
+        self.observation_spaces = {name: batch.observation_space() for name in self.possible_agents}
+        self.action_spaces = {name: batch.action_space() for name in self.possible_agents}
+        self.state_space = batch.observation_space(batch.agents)
+
+    def observation_space(self, agent: str) -> Box:
+        return self.observation_spaces[agent]
+
+    def action_space(self, agent: str) -> Box:
+        return self.action_spaces[agent]
+
+    def state(self) -> Array:
+        """Every agent's observation."""
+        return np.asarray(self._batch.observations()[0])
+
+    def _observations(self) -> dict[str, Array]:
+        return dict(zip(self.agents, self.state(), strict=True))
+
+    def reset(
+        self, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[dict[str, Array], Infos]:
+        self._batch.start(0, next_seed(seed, self._random))
+        self._batch.started = True
+        if seed is not None:
+            self._random = np.random.default_rng(seed)
+        self.agents = list(self.possible_agents)
+        return self._observations(), {name: {} for name in self.agents}
+
+    def step(
+        self, actions: dict[str, Array]
+    ) -> tuple[dict[str, Array], dict[str, float], dict[str, bool], dict[str, bool], Infos]:
+        batch, names = self._batch, self.agents
+        if not names:
+            raise InputError("call reset before step, and again after an episode has ended")
+        if missing := [name for name in names if name not in actions]:
+            raise InputError(f"there is no action for {missing[0]}")
+        batch.step([actions[name] for name in names])
+        observations, result = self._observations(), batch.result(0)
+        terminated, ended = bool(batch.terminated()[0]), bool(batch.ended()[0])
+        if ended:
+            self.agents = []
+        return (
+            observations,
+            dict.fromkeys(names, float(batch.rewards[0])),
+            dict.fromkeys(names, terminated),
+            dict.fromkeys(names, ended and not terminated),
+            {name: dict(result) for name in names},
+        )
+
+
+parallel_env = SwarmParallelEnv

@@ -1,0 +1,76 @@
+"""The Gymnasium and PettingZoo environments."""
+
+import gymnasium
+import numpy as np
+import pytest
+from gymnasium.utils.env_checker import check_env
+from pettingzoo.test import api_test, parallel_api_test, parallel_seed_test
+from pettingzoo.utils import parallel_to_aec
+
+from mbot import InputError, Simulation
+from mbot.gym import SwarmEnv
+from mbot.zoo import parallel_env
+
+SHORT = {"duration": 2, "start": "random"}
+
+
+@pytest.mark.filterwarnings("ignore:.*symmetric and normalized")  # the actions are in m/s
+def test_gymnasiums_own_check():
+    check_env(gymnasium.make("mbot/Swarm-v0", **SHORT).unwrapped)
+
+
+@pytest.mark.filterwarnings("ignore:.*render")
+def test_pettingzoos_own_checks():
+    parallel_api_test(parallel_env(**SHORT), num_cycles=50)
+    parallel_seed_test(lambda: parallel_env(**SHORT))
+    api_test(parallel_to_aec(parallel_env(**SHORT)), num_cycles=50)
+
+
+def test_the_vector_is_gymnasiums_own_vector_of_single_environments():
+    point = {**SHORT, "max_speed": 40, "escape": 1.5}  # so that some episodes end early
+    ours, theirs = (
+        gymnasium.make_vec("mbot/Swarm-v0", 6, mode, **point)
+        for mode in ("vector_entry_point", "sync")
+    )
+    assert ours.action_space == theirs.action_space
+    assert ours.observation_space == theirs.observation_space
+    np.testing.assert_array_equal(ours.reset(seed=7)[0], theirs.reset(seed=7)[0])
+    ours.action_space.seed(1)
+    endings = np.zeros(2)
+    for _ in range(200):
+        actions = ours.action_space.sample() / 4
+        mine, reference = ours.step(actions), theirs.step(actions)
+        np.testing.assert_equal(mine, reference)
+        endings += mine[2].sum(), mine[3].sum()
+    assert endings.min() > 5
+
+
+def test_an_episode_is_the_simulation_and_the_reward_is_minus_the_objective():
+    env, zoo, simulation = SwarmEnv(**SHORT), parallel_env(**SHORT), Simulation(seed=3, **SHORT)
+    seen, info = env.reset(seed=3)
+    zoo.reset(seed=3)
+    while not info:
+        action = seen[:, 2:4] - seen[:, :2]
+        for agent, velocity in enumerate(action):
+            simulation.act(agent, velocity)
+        simulation.step()
+        seen, reward, terminated, truncated, info = env.step(action)
+        each, rewards, *_ = zoo.step(dict(zip(zoo.agents, action, strict=True)))
+        expected = np.concatenate(list(simulation.observe(4).values())).astype(np.float32)
+        np.testing.assert_array_equal(seen[4], expected)
+        np.testing.assert_array_equal(each["agent_4"], expected)
+        places = np.array([simulation.state["x"], simulation.state["y"]]).T
+        gaps = np.hypot(*(places - np.roll(places, 1, axis=0)).T)
+        objective = ((places - seen[:, 2:4]) ** 2).sum() + 0.5 * ((gaps - 2) ** 2).sum()
+        assert reward == rewards["agent_0"] == pytest.approx(-objective)
+    assert (terminated, truncated, info["steps"], zoo.agents) == (False, True, 20, [])
+
+
+def test_misuse_is_named():
+    env = SwarmEnv()
+    with pytest.raises(InputError, match="reset"):
+        env.step(np.zeros((5, 2)))
+    env.reset()
+    for action in (np.zeros((4, 2)), np.full((5, 2), np.nan)):
+        with pytest.raises(InputError, match="each of 5 agents"):
+            env.step(action)
