@@ -138,7 +138,7 @@ static void carry_out(game *g, int32_t agent, const action *act, bool served)
     if (act->type == CLEAR) clear(g, agent, act->target);
 }
 
-static void judge_all(game *g)
+void actions_judge(game *g)
 {
     for (int32_t agent = 0; agent < g->agents; agent++) {
         const action *act = &g->actions[agent];
@@ -163,8 +163,6 @@ static void judge_all(game *g)
 /* Moves come first, so that no road opens in time for one agent and not for another. */
 void actions_apply(game *g)
 {
-    judge_all(g);
-    story_of_actions(g);
     for (int32_t agent = 0; agent < g->agents; agent++)
         if (g->served[agent] && g->people[agent].role == BRIGADE) refill(g, &g->people[agent]);
     for (int moves = 1; moves >= 0; moves--)

@@ -8,9 +8,22 @@
 
 #define TAKE(array, count) ((array) = mbot_arena_take(arena, (size_t)(count), sizeof *(array)))
 
+static coordinates split(const point *points, int32_t count, mbot_arena *arena)
+{
+    coordinates apart;
+    TAKE(apart.x, count);
+    TAKE(apart.y, count);
+    if (mbot_arena_failed(arena)) return apart;
+    for (int32_t i = 0; i < count; i++) {
+        apart.x[i] = points[i].x;
+        apart.y[i] = points[i].y;
+    }
+    return apart;
+}
+
 static void take_shown(game *g, mbot_arena *arena)
 {
-    int32_t corners = g->town->first_corner[g->town->areas];
+    const city *town = g->town;
     TAKE(g->shown.x, g->people_count);
     TAKE(g->shown.y, g->people_count);
     TAKE(g->shown.damage, g->people_count);
@@ -23,12 +36,9 @@ static void take_shown(game *g, mbot_arena *arena)
     TAKE(g->shown.target, g->agents);
     TAKE(g->shown.task, g->agents);
     TAKE(g->shown.closed, g->town->roads);
-    TAKE(g->shown.corner_x, corners);
-    TAKE(g->shown.corner_y, corners);
-    for (int32_t i = 0; i < corners && !mbot_arena_failed(arena); i++) {
-        g->shown.corner_x[i] = g->town->corner[i].x;
-        g->shown.corner_y[i] = g->town->corner[i].y;
-    }
+    g->shown.corners = split(town->corner, town->first_corner[town->areas], arena);
+    g->shown.centres = split(town->centre, town->areas, arena);
+    g->shown.gates = split(town->gate, town->graph.first[town->areas], arena);
 }
 
 static void take_memory(game *g, mbot_arena *arena)
@@ -48,6 +58,7 @@ static void take_memory(game *g, mbot_arena *arena)
     TAKE(g->desks, g->context->threads);
     g->radio = mbot_grid_new(arena, (size_t)g->agents);
     take_shown(g, arena);
+    outside_create(g, arena);
     if (mbot_arena_failed(arena)) return;
     for (desk *each = g->desks; each < g->desks + g->context->threads; each++) {
         TAKE(each->view.areas, g->town->areas);

@@ -33,6 +33,10 @@ typedef struct {
 } tally;
 
 typedef struct {
+    double *x, *y;
+} coordinates;
+
+typedef struct {
     const mbot_context *context;
     const rescue_parameters *p;
     const atlas *map;
@@ -46,10 +50,12 @@ typedef struct {
 
     mind *minds;
     action *actions;
-    const char **refusals;  /* per agent: why its last action was rejected, or NULL */
+    int32_t *told_for;     /* per agent: the last step whose action and message came from outside */
+    const char **refusals; /* per agent: why its last action was rejected, or NULL */
     message *said, *saying; /* in the last step, and in this one */
     mbot_grid *radio;
     mbot_grid_points senders;
+    int32_t tuned_for; /* the step that `senders` serves */
     desk *desks;
     bool *served; /* per agent: it is its turn at a refuge or hydrant */
     int32_t *last_loaded,
@@ -60,7 +66,10 @@ typedef struct {
 
     /* As traces show them. */
     struct {
-        double *x, *y, *water, *damage, *corner_x, *corner_y, figures[4];
+        double *x, *y, *water, *damage, figures[4];
+        coordinates corners, centres, gates;
+        double *sights; /* this and the next: rows of a percept */
+        void *heard;
         int32_t *area, *hp, *buriedness, *carrier, *target;
         uint8_t *role, *task, *closed;
     } shown;
@@ -101,7 +110,16 @@ void perception_tune_radio(game *g);
 void perceive(const game *g, int32_t agent, desk *at);
 
 /* actions.c */
+void actions_judge(game *g);
 void actions_apply(game *g);
+
+/* outside.c */
+void outside_create(game *g, mbot_arena *arena);
+/* Once they are judged: the tasks and targets that the actions from outside amount to. */
+void outside_name_tasks(game *g);
+size_t rescue_actors(const void *state);
+void rescue_observe(void *state, size_t agent, mbot_viewer *viewer);
+bool rescue_act(void *state, size_t agent, const double *numbers, size_t count, mbot_error *error);
 
 /* story.c */
 extern const char *const rescue_task_names[], *const rescue_action_names[];
@@ -115,6 +133,7 @@ void story_of_fire(game *g);
 extern const mbot_metric rescue_metrics[];
 double rescue_burnt_share(const game *g);
 void rescue_measure(void *state, double *metrics);
+double rescue_score(void *state);
 void rescue_show(void *state, mbot_viewer *viewer);
 
 #endif

@@ -79,6 +79,14 @@ void rescue_measure(void *state, double *metrics)
     metrics[ROADS] = g->town->roads;
 }
 
+double rescue_score(void *state)
+{
+    double metrics[METRICS];
+    rescue_measure(state, metrics);
+    return metrics[SCORE];
+}
+
+static const char *const material_names[] = {"wood", "steel", "concrete", NULL};
 static const char *const use_names[] = {"plain",       "refuge",  "centre",
                                         "gas_station", "hydrant", NULL};
 static const char *const role_names[] = {"brigade", "ambulance", "police", "civilian", NULL};
@@ -88,14 +96,35 @@ static void show_map(game *g, mbot_viewer *viewer)
     const city *town = g->town;
     const uint32_t flags = MBOT_CONSTANT | MBOT_DERIVED;
     size_t areas = (size_t)town->areas, corners = (size_t)town->first_corner[areas];
-    mbot_show(viewer, "corner_x", "m", g->shown.corner_x, corners, MBOT_F64, flags);
-    mbot_show(viewer, "corner_y", "m", g->shown.corner_y, corners, MBOT_F64, flags);
+    mbot_show(viewer, "corner_x", "m", g->shown.corners.x, corners, MBOT_F64, flags);
+    mbot_show(viewer, "corner_y", "m", g->shown.corners.y, corners, MBOT_F64, flags);
     mbot_show(viewer, "first_corner", "", town->first_corner, areas + 1, MBOT_I32, flags);
     mbot_show(viewer, "map_id", "", town->id, areas, MBOT_I64, flags);
     mbot_show(viewer, "use", "", town->use, areas, MBOT_U8, flags, use_names);
     mbot_show(viewer, "ground", "m2", town->ground, areas, MBOT_F64, flags);
     mbot_show(viewer, "role", "", g->shown.role, (size_t)g->people_count, MBOT_U8, flags,
               role_names);
+}
+
+/* The rest of what every agent knows from the start. */
+static void show_briefing(game *g, mbot_viewer *viewer)
+{
+    const city *town = g->town;
+    const disaster *d = &g->disaster;
+    const uint32_t flags = MBOT_CONSTANT | MBOT_DERIVED;
+    size_t areas = (size_t)town->areas, buildings = (size_t)town->buildings;
+    size_t links = (size_t)town->graph.first[areas];
+    mbot_show(viewer, "centre_x", "m", g->shown.centres.x, areas, MBOT_F64, flags);
+    mbot_show(viewer, "centre_y", "m", g->shown.centres.y, areas, MBOT_F64, flags);
+    mbot_show(viewer, "first_link", "", (void *)town->graph.first, areas + 1, MBOT_I32, flags);
+    mbot_show(viewer, "link_to", "", (void *)town->graph.to, links, MBOT_I32, flags);
+    mbot_show(viewer, "link_length", "m", (void *)town->graph.length, links, MBOT_F64, flags);
+    mbot_show(viewer, "gate_x", "m", g->shown.gates.x, links, MBOT_F64, flags);
+    mbot_show(viewer, "gate_y", "m", g->shown.gates.y, links, MBOT_F64, flags);
+    mbot_show(viewer, "floors", "", d->floors, buildings, MBOT_U8, flags);
+    mbot_show(viewer, "material", "", d->material, buildings, MBOT_U8, flags, material_names);
+    mbot_show(viewer, "importance", "", town->importance, buildings, MBOT_F64, flags);
+    mbot_show(viewer, "heat_capacity", "", d->capacity, buildings, MBOT_F64, flags);
 }
 
 static void show_areas(game *g, mbot_viewer *viewer)
@@ -152,4 +181,5 @@ void rescue_show(void *state, mbot_viewer *viewer)
                   MBOT_DERIVED);
     }
     show_map(g, viewer);
+    show_briefing(g, viewer);
 }

@@ -24,6 +24,15 @@ void mind_create(mind *self, int32_t id, const briefing *brief, mbot_arena *aren
     if (own == POLICE) TAKE(self->requests, first[CIVILIAN]);
 }
 
+void mind_drop_plans(mind *self)
+{
+    self->task = IDLE;
+    self->target = NONE;
+    self->errand = (errand){INTO, NONE};
+    self->route_length = self->route_done = 0;
+    self->interrupted = self->surplus = self->refilling = self->stood_at_source = false;
+}
+
 void workspace_create(workspace *work, const briefing *brief, mbot_arena *arena)
 {
     int32_t areas = brief->town->areas, targets = areas + brief->everyone.first[ROLES];

@@ -73,6 +73,7 @@ typedef struct {
     task task;
     int32_t target, since; /* what it is working on, or NONE, and from which step */
     int32_t chosen_at;     /* when it last looked for something better */
+    bool interrupted;      /* its last step was decided outside */
     bool surplus;          /* it knew that the target had enough agents */
     bool refilling, stood_at_source;
     int32_t shunned; /* a hydrant that gave it no water */
@@ -118,6 +119,8 @@ void mind_create(mind *self, int32_t id, const briefing *brief, mbot_arena *aren
 void workspace_create(workspace *work, const briefing *brief, mbot_arena *arena);
 void mind_think(mind *self, const briefing *brief, const percept *now, workspace *work, action *out,
                 message *said);
+/* After steps that were decided outside: it keeps what it knew, but not what it meant to do. */
+void mind_drop_plans(mind *self);
 /* With no work in view: looks where nobody has lately. */
 void mind_explore(turn *t);
 

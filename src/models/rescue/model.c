@@ -142,4 +142,8 @@ const mbot_model mbot_rescue_model = {
     .check = check,
     .advise = advise,
     .team_size = team_size,
+    .actors = rescue_actors,
+    .observe = rescue_observe,
+    .act = rescue_act,
+    .reward = rescue_score,
 };

@@ -10,6 +10,7 @@ void perception_tune_radio(game *g)
         g->shown.y[agent] = g->people[agent].at.y;
     }
     g->senders = mbot_grid_fill(g->radio, g->shown.x, g->shown.y, g->p->comm_range);
+    g->tuned_for = g->step + 1;
 }
 
 static int32_t rounded(int32_t value, int32_t grain) { return (value + grain / 2) / grain * grain; }

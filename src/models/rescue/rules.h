@@ -70,7 +70,8 @@ typedef struct {
     bool stuck; /* there is no way round */
 } request;
 
-typedef enum { FACT_AREA, FACT_PERSON, FACT_CLAIM, FACT_REQUEST } fact_kind;
+typedef enum { FACT_AREA, FACT_PERSON, FACT_CLAIM, FACT_REQUEST, FACT_OWN } fact_kind;
+enum { OWN_WORDS = 4 };
 
 /* The budget counts these. */
 typedef struct {
@@ -84,6 +85,7 @@ typedef struct {
             int32_t target;
             uint16_t since, expiry;
         } claim;
+        int32_t own[OWN_WORDS - 1]; /* with `subject`: whatever an outside team makes them mean */
     };
 } fact;
 

@@ -3,10 +3,20 @@
 
 #include <omp.h>
 
+/* An action or a message lasts one step, whoever decided it. */
+static void begin_turns(game *g)
+{
+    for (int32_t agent = 0; agent < g->agents; agent++) {
+        if (g->told_for[agent] > g->step) continue;
+        g->actions[agent].type = REST;
+        g->saying[agent].count = 0;
+        if (g->minds[agent].interrupted) mind_drop_plans(&g->minds[agent]);
+    }
+}
+
 static void decide(game *g, int32_t agent, desk *at)
 {
-    g->actions[agent].type = REST;
-    g->saying[agent].count = 0;
+    if (g->told_for[agent] > g->step) return;
     if (!g->people[agent].body.hp) {
         g->minds[agent].task = DOWN;
         g->minds[agent].target = NONE;
@@ -31,6 +41,10 @@ static void decide_all(game *g)
                 decide(g, agent, &g->desks[omp_get_thread_num()]);
         }
     }
+}
+
+static void broadcast(game *g)
+{
     message *spoken = g->saying;
     g->saying = g->said;
     g->said = spoken;
@@ -76,9 +90,14 @@ int rescue_step(void *state, __attribute__((unused)) mbot_error *error)
 {
     game *g = state;
     bool acting = g->step + 1 >= FIRST_ACTING_STEP;
+    begin_turns(g);
     if (acting && g->p->policy == POLICY_WORKING) decide_all(g);
+    broadcast(g);
     g->step++;
+    actions_judge(g);
+    outside_name_tasks(g);
     if (acting) count_effort(g);
+    story_of_actions(g);
     actions_apply(g);
     if (acting) people_walk_to_refuges(g);
     fire_step(&g->disaster, g->step);

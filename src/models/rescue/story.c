@@ -58,11 +58,18 @@ static uint64_t tell_action(game *g, int32_t agent, uint64_t cause)
     return story_tell(g, cause, agent, "action", act->target, "%s %d", name, act->target);
 }
 
+static bool has_a_turn(const game *g, int32_t agent)
+{
+    bool awake = g->step >= FIRST_ACTING_STEP && g->people[agent].body.hp;
+    if (g->told_for[agent] == g->step) return awake || g->refusals[agent];
+    return awake && g->p->policy == POLICY_WORKING;
+}
+
 void story_of_actions(game *g)
 {
-    if (!g->context->log || g->step < FIRST_ACTING_STEP) return;
+    if (!g->context->log) return;
     for (int32_t agent = 0; agent < g->agents; agent++) {
-        if (!g->people[agent].body.hp || g->p->policy == POLICY_IDLE) continue;
+        if (!has_a_turn(g, agent)) continue;
         uint64_t line = g->action_line[agent] = tell_action(g, agent, tell_decision(g, agent));
         if (g->refusals[agent])
             story_tell(g, line, agent, "rejected", NONE, "%s", g->refusals[agent]);

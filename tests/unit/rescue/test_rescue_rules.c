@@ -34,12 +34,18 @@ static void put(game *g, int32_t id, int32_t area)
     people_index(g);
 }
 
+/* Past rescue_act, so that the judge meets malformed actions too. */
+static void tell(game *g, int32_t agent, action act)
+{
+    g->actions[agent] = act;
+    g->told_for[agent] = g->step + 1;
+}
+
 /* Returns why it was rejected, or "". */
 static const char *attempt(game *g, int32_t agent, action act)
 {
-    g->actions[agent] = act;
+    tell(g, agent, act);
     play_step(run);
-    g->actions[agent].type = REST;
     return g->refusals[agent] ? g->refusals[agent] : "";
 }
 
@@ -112,10 +118,12 @@ TEST(each_rescuer_digs_one_a_step_and_only_one_can_load)
     int32_t building = g->town->refuges.at[0] ? 0 : 1;
     for (int32_t id = AN_AMBULANCE; id <= A_CIVILIAN; id++) put(g, id, building);
     g->people[A_CIVILIAN].body = (health){FULL_HP, 6, {0, 3}};
-    g->actions[AN_AMBULANCE] = g->actions[AN_AMBULANCE + 1] = (action){RESCUE, A_CIVILIAN};
-    advance(run, 5 * STEP_SECONDS);
+    for (int step = 0; step < 3; step++) {
+        tell(g, AN_AMBULANCE, (action){RESCUE, A_CIVILIAN});
+        attempt(g, AN_AMBULANCE + 1, (action){RESCUE, A_CIVILIAN});
+    }
     assert_int_equal(g->people[A_CIVILIAN].body.buriedness, 0);
-    g->actions[AN_AMBULANCE].type = LOAD;
+    tell(g, AN_AMBULANCE, (action){LOAD, A_CIVILIAN});
     assert_contains(attempt(g, AN_AMBULANCE + 1, (action){LOAD, A_CIVILIAN}), "was first");
     put(g, AN_AMBULANCE, g->town->refuges.at[0]);
     put(g, A_CIVILIAN, g->town->refuges.at[0]);
