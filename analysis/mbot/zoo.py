@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from mbot._errors import InputError
 
 try:
-    from gymnasium.spaces import Box
+    from gymnasium.spaces import Space
     from pettingzoo import ParallelEnv
 except ImportError as error:
     raise ImportError("this environment needs PettingZoo: pip install 'mbot[zoo]'") from error
@@ -36,10 +36,10 @@ class SwarmParallelEnv(ParallelEnv[str, Array, Array]):
         self.action_spaces = {name: batch.action_space() for name in self.possible_agents}
         self.state_space = batch.observation_space(batch.agents)
 
-    def observation_space(self, agent: str) -> Box:
+    def observation_space(self, agent: str) -> Space[Array]:
         return self.observation_spaces[agent]
 
-    def action_space(self, agent: str) -> Box:
+    def action_space(self, agent: str) -> Space[Array]:
         return self.action_spaces[agent]
 
     def state(self) -> Array:

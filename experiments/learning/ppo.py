@@ -1,6 +1,6 @@
 """Trains PPO to drive a swarm to its goals, and compares it with a random policy.
 
-pip install './analysis[gym]' stable-baselines3
+pip install -e './analysis[gym]' stable-baselines3
 python experiments/learning/ppo.py
 """
 

@@ -1,11 +1,14 @@
 """The Gymnasium and PettingZoo environments."""
 
+import re
+
 import gymnasium
 import numpy as np
 import pytest
 from gymnasium.utils.env_checker import check_env
 from pettingzoo.test import api_test, parallel_api_test, parallel_seed_test
 from pettingzoo.utils import parallel_to_aec
+from support import ROOT
 
 from mbot import InputError, Simulation
 from mbot.gym import SwarmEnv
@@ -74,3 +77,10 @@ def test_misuse_is_named():
     for action in (np.zeros((4, 2)), np.full((5, 2), np.nan)):
         with pytest.raises(InputError, match="each of 5 agents"):
             env.step(action)
+
+
+def test_the_manuals_examples_run(capsys):
+    page = (ROOT / "docs/python.md").read_text()
+    for example in re.findall(r"^```python\n(.*?)^```", page, re.S | re.M):
+        exec(example, {})
+    assert "converged" in capsys.readouterr().out
