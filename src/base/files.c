@@ -5,26 +5,50 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <poll.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
+enum { WRITER_WAIT_MS = 2000 };
+
+/* Why the open file cannot be read to an end, or NULL. A pipe is waited for while it has a writer.
+ */
+static const char *await_content(int file, struct stat *status)
+{
+    if (fstat(file, status) != 0) return strerror(errno);
+    if ((S_ISCHR(status->st_mode) && !isatty(file)) || S_ISBLK(status->st_mode))
+        return "it is a device, not a file";
+    if (S_ISFIFO(status->st_mode)) poll(&(struct pollfd){file, POLLIN}, 1, WRITER_WAIT_MS);
+    return fcntl(file, F_SETFL, 0) == 0 ? NULL : strerror(errno);
+}
+
+static FILE *open_to_read(const char *path, struct stat *status, mbot_error *error)
+{
+    /* A plain open would wait for ever on a named pipe that nothing writes to. */
+    int descriptor = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+    const char *fault = descriptor < 0 ? strerror(errno) : await_content(descriptor, status);
+    FILE *file = fault ? NULL : fdopen(descriptor, "rb");
+    if (file) return file;
+    mbot_error_set(error, MBOT_BAD_INPUT, "cannot read %s: %s", path,
+                   fault ? fault : strerror(errno));
+    if (descriptor >= 0) close(descriptor);
+    return NULL;
+}
+
 char *mbot_read_file(const char *path, size_t limit, size_t *size, mbot_error *error)
 {
-    FILE *file = fopen(path, "rbe");
-    if (!file) {
-        mbot_error_set(error, MBOT_BAD_INPUT, "cannot read %s: %s", path, strerror(errno));
-        return NULL;
-    }
+    struct stat status = {0};
+    FILE *file = open_to_read(path, &status, error);
+    if (!file) return NULL;
     /* A pipe has no size to go by, so the buffer grows. */
-    struct stat status;
-    size_t capacity = fstat(fileno(file), &status) == 0 ? (size_t)status.st_size : 0;
+    size_t capacity = (size_t)status.st_size;
     bool too_large = capacity > limit;
     char *bytes = NULL;
     *size = 0;
     while (!too_large && !feof(file) && !ferror(file)) {
-        capacity = GREATER(capacity, *size + *size / 2) + 4096;
+        capacity = LESSER(GREATER(capacity, *size + *size / 2), limit) + 4096;
         bytes = mbot_reallocate(bytes, capacity + 1, 1);
         *size += fread(bytes + *size, 1, capacity - *size, file);
         bytes[*size] = '\0';
@@ -32,11 +56,14 @@ char *mbot_read_file(const char *path, size_t limit, size_t *size, mbot_error *e
     }
     int cause = ferror(file) ? errno : 0;
     fclose(file);
-    if (!too_large && !cause) return bytes;
+    bool silent = S_ISFIFO(status.st_mode) && *size == 0;
+    if (!too_large && !cause && !silent) return bytes;
     free(bytes);
     char most[MBOT_NUMBER_TEXT];
     if (cause)
         mbot_error_set(error, MBOT_BAD_INPUT, "cannot read %s: %s", path, strerror(cause));
+    else if (silent)
+        mbot_error_set(error, MBOT_BAD_INPUT, "cannot read %s: nothing writes to this pipe", path);
     else
         mbot_error_set(error, MBOT_BAD_INPUT, "%s is larger than the limit of %s", path,
                        mbot_format_bytes((double)limit, most));

@@ -5,7 +5,8 @@
 
 #include <stddef.h>
 
-/* The whole file, followed by a NUL, for the caller to free. Refuses one above `limit` bytes. */
+/* The whole file, followed by a NUL, for the caller to free. Refuses one above `limit` bytes,
+ * a device, and a pipe that gives nothing. */
 char *mbot_read_file(const char *path, size_t limit, size_t *size, mbot_error *error);
 
 /* Creates the file, which must not exist, and syncs it. Leaves nothing behind on failure. */

@@ -18,6 +18,25 @@ static bool made_of(const char *text, const char *allowed)
 
 static const char *after_sign(const char *text) { return text + (*text == '+' || *text == '-'); }
 
+const char *mbot_hidden_character(const char *text, size_t length)
+{
+    static const char *const hidden[][2] = {
+        {"\u00A0", "a no-break space"},   {"\u202F", "a no-break space"},
+        {"\u2009", "a thin space"},       {"\u3000", "a full-width space"},
+        {"\u200B", "a zero-width space"}, {"\uFEFF", "a byte-order mark"},
+    };
+    for (size_t i = 0; i < COUNT_OF(hidden); i++)
+        if (memmem(text, length, hidden[i][0], strlen(hidden[i][0]))) return hidden[i][1];
+    return NULL;
+}
+
+/* Quoted alone, such a text would look right. */
+static bool check_visible(const char *text, mbot_error *error)
+{
+    const char *hidden = mbot_hidden_character(text, strlen(text));
+    return !hidden || mbot_refuse(error, "'%.80s' holds %s; type it afresh", text, hidden);
+}
+
 bool mbot_parse_real(const char *text, double *value, mbot_error *error)
 {
     const char *word = after_sign(text);
@@ -28,7 +47,7 @@ bool mbot_parse_real(const char *text, double *value, mbot_error *error)
     char *end;
     *value = strtod(text, &end) + 0.0;
     if (!made_of(text, "0123456789+-.eE") || *end)
-        return mbot_refuse(error, "'%.80s' is not a number", text);
+        return check_visible(text, error) && mbot_refuse(error, "'%.80s' is not a number", text);
     if (*value == 0 && strcspn(text, "123456789") < strcspn(text, "eE"))
         return mbot_refuse(error, "'%.80s' is too small a number", text);
     return isfinite(*value) || mbot_refuse(error, "'%.80s' is too large a number", text);
@@ -52,7 +71,8 @@ static bool parse_magnitude(const char *text, uint64_t *magnitude, mbot_error *e
     }
     double real;
     if (!mbot_parse_real(text, &real, error) || isinf(real) || has_fraction(text))
-        return mbot_refuse(error, "'%.80s' is not a whole number", text);
+        return check_visible(text, error) &&
+               mbot_refuse(error, "'%.80s' is not a whole number", text);
     if (fabs(real) >= 0x1p53)
         return mbot_refuse(error, "'%.80s' may have been rounded; write out its digits", text);
     *magnitude = (uint64_t)fabs(real);
@@ -202,6 +222,7 @@ static size_t edit_distance(const char *a, const char *b)
 void mbot_refuse_name(mbot_error *error, const char *kind, const char *name,
                       const char *const *names, size_t count)
 {
+    if (!check_visible(name, error)) return;
     const char *nearest = NULL;
     size_t least = strnlen(name, LONGEST_NAME) / 3 + 2;
     for (size_t i = 0; i < count; i++) {

@@ -7,6 +7,9 @@
 #include <stddef.h>
 #include <stdint.h>
 
+/* Names a character in the text that passes for a space or for nothing; NULL if there is none. */
+const char *mbot_hidden_character(const char *text, size_t length);
+
 /* Decimal, or inf (also YAML's .inf). Never NaN, hexadecimal or -0. */
 bool mbot_parse_real(const char *text, double *value, mbot_error *error);
 

@@ -16,12 +16,14 @@ typedef struct {
     size_t length, number;
 } text_line;
 
+typedef enum { UNNAMED, NAMED, NOTES } heading;
+
 struct mbot_table {
     const mbot_input *input;
     const char *const *names;
     size_t name_count;
-    long *cell_of;    /* per name; -1 if the file lacks it */
-    LIST(bool) named; /* per cell of the header */
+    long *cell_of;          /* per name; -1 if the file lacks it */
+    LIST(heading) headings; /* per cell of the header */
     const char *rest;
     text_line line;
     char separator;
@@ -114,12 +116,32 @@ static bool split_line(mbot_table *table, char separator, mbot_error *error)
 
 /* ---- The header ---- */
 
+/* "Goal X" and "goal-x" spell goal_x. */
+static bool spells(const char *text, const char *name)
+{
+    for (; *text && *name; text++, name++)
+        if (tolower((unsigned char)*text) != tolower((unsigned char)*name) &&
+            !(*name == '_' && (*text == ' ' || *text == '-')))
+            return false;
+    return !*text && !*name;
+}
+
+/* Only these go unread, since any other unknown name could be a misspelt one. */
+static bool heads_notes(const char *text)
+{
+    static const char *const words[] = {"note",     "notes",  "comment",
+                                        "comments", "remark", "remarks"};
+    for (size_t i = 0; i < COUNT_OF(words); i++)
+        if (spells(text, words[i])) return true;
+    return false;
+}
+
 static long find_name(const mbot_table *table, const char *text)
 {
     long found = -1;
     for (size_t i = 0; i < table->name_count; i++) {
         if (strcmp(table->names[i], text) == 0) return (long)i;
-        if (strcasecmp(table->names[i], text) == 0) found = (long)i;
+        if (spells(text, table->names[i])) found = (long)i;
     }
     return found;
 }
@@ -144,9 +166,10 @@ static bool read_header(mbot_table *table, size_t required, mbot_error *error)
     if (!split_line(table, table->separator, error)) return false;
     for (size_t i = 0; i < table->cells.count; i++) {
         const char *name = table->cells.at[i];
-        LIST_PUSH(&table->named, *name != '\0');
-        if (!*name) continue;
         long column = find_name(table, name);
+        heading kind = !*name ? UNNAMED : column < 0 && heads_notes(name) ? NOTES : NAMED;
+        LIST_PUSH(&table->headings, kind);
+        if (kind != NAMED) continue;
         if (column < 0) {
             mbot_refuse_name(error, "column", name, table->names, table->name_count);
             return false;
@@ -182,7 +205,7 @@ static bool check_title(mbot_table *table, mbot_error *error)
     size_t filled = 0, columns = 0;
     if (split_line(table, table->separator, error))
         for (size_t i = 0; i < table->cells.count; i++) filled += *table->cells.at[i] != '\0';
-    for (size_t i = 0; i < table->named.count; i++) columns += table->named.at[i];
+    for (size_t i = 0; i < table->headings.count; i++) columns += table->headings.at[i] == NAMED;
     if (filled < GREATER(columns, 2) && !looks_like_data(table->line)) return true;
     return mbot_refuse(error,
                        "this line is above the header but looks like a row; move it down or, "
@@ -193,6 +216,8 @@ static bool refuse_headless(mbot_table *table, const text_line *first, mbot_erro
 {
     if (!first) return mbot_refuse(error, "%s: the table is empty", table->input->name);
     table->line = *first;
+    if (first->length > LONGEST_LINE)
+        return split_line(table, ',', error) || blame_line(table, error);
     char cell[81] = "";
     memcpy(cell, first->start, LESSER(strcspn(first->start, ",;\t\r\n"), sizeof cell - 1));
     mbot_refuse_name(error, "column", cell, table->names, table->name_count);
@@ -255,7 +280,7 @@ void mbot_table_close(mbot_table *table)
 {
     if (!table) return;
     free(table->cell_of);
-    free(table->named.at);
+    free(table->headings.at);
     free(table->cells.at);
     free(table);
 }
@@ -272,13 +297,28 @@ size_t mbot_table_max_rows(const mbot_table *table)
     return breaks;
 }
 
+static bool is_numeral(const char *text)
+{
+    return !text[strspn(text, "0123456789+-.,eE")] && strpbrk(text, "0123456789");
+}
+
 static bool read_row(mbot_table *table, mbot_error *error)
 {
     if (!split_line(table, table->separator, error)) return false;
-    for (size_t i = 0; i < table->cells.count; i++)
-        if (*table->cells.at[i] && (i >= table->named.count || !table->named.at[i]))
+    for (size_t i = 0; i < table->cells.count; i++) {
+        const char *cell = table->cells.at[i];
+        if (!*cell) continue;
+        heading kind = i < table->headings.count ? table->headings.at[i] : UNNAMED;
+        if (kind == UNNAMED)
             return mbot_refuse(error, "cell %zu ('%.80s') has no column name above it", i + 1,
-                               table->cells.at[i]);
+                               cell);
+        /* An unquoted 0,5 pushes a number into the notes, where it would vanish. */
+        if (kind == NOTES && table->separator == ',' && is_numeral(cell))
+            return mbot_refuse(error,
+                               "the note '%.80s' is only a number, so the cells may have slipped; "
+                               "use decimal points, or add a word to the note",
+                               cell);
+    }
     return true;
 }
 
@@ -325,6 +365,11 @@ static bool settle_marks(mbot_table *table, const char *text, mbot_error *error)
 const char *mbot_table_number(mbot_table *table, size_t column, mbot_error *error)
 {
     const char *text = mbot_table_text(table, column);
+    char *minus = strstr(text, "\u2212"); /* as spreadsheets write it in some languages */
+    if (minus) {
+        *minus = '-';
+        memmove(minus + 1, minus + 3, strlen(minus + 3) + 1);
+    }
     if (text[strspn(text, "0123456789+-.,eE")]) return text; /* no number, whatever its marks */
     return settle_marks(table, text, error) || blame_cell(table, column, error) ? text : NULL;
 }

@@ -1,6 +1,8 @@
 /* YAML into nodes. Built from libyaml's events, so that limits apply before the work is done. */
 #include "plan/document.h"
 
+#include "base/text.h"
+
 #include <string.h>
 #include <strings.h>
 #include <yaml.h>
@@ -9,6 +11,7 @@ enum {
     MAX_DEPTH = 16,
     MAX_KEYS = 1000,
     MAX_ANCHORS = 1000,
+    MAX_DIRECTIVES = 100,
     MAX_WEIGHT = 4 * MAX_EXPERIMENT_BYTES,
 };
 
@@ -35,6 +38,22 @@ static node node_here(const reader *self)
     return (node){.source = self->path, .line = self->event.start_mark.line + 1};
 }
 
+/* Text pasted from a page or a mail has these for spaces. YAML may stumble only on a later line. */
+static bool check_spaces(const reader *self, size_t last_line)
+{
+    node place = {.source = self->path, .line = 1};
+    const char *at = self->text + (strncmp(self->text, "\uFEFF", 3) == 0 ? 3 : 0);
+    for (; *at && place.line <= last_line; place.line++) {
+        const char *hidden = mbot_hidden_character(at, strcspn(at, "#\"'\r\n"));
+        if (hidden)
+            return node_refuse(&place, NULL, self->error,
+                               "bad YAML: this line holds %s; use plain spaces", hidden);
+        at += strcspn(at, "\r\n");
+        at += (*at != '\0') + (at[0] == '\r' && at[1] == '\n');
+    }
+    return true;
+}
+
 static bool refuse_syntax(const reader *self)
 {
     const yaml_parser_t *parser = &self->parser;
@@ -44,6 +63,9 @@ static bool refuse_syntax(const reader *self)
         for (size_t i = 0; i < parser->problem_offset; i++) place.line += self->text[i] == '\n';
         return node_refuse(&place, NULL, self->error, "%s; save the file as UTF-8 text", problem);
     }
+    if (!check_spaces(self, place.line)) return false;
+    if (strncmp(self->text, "```", 3) == 0)
+        return node_refuse(&place, NULL, self->error, "bad YAML: remove the ``` lines around it");
     if (strstr(self->text, "\n\t") && strstr(problem, "cannot start any token"))
         problem = "found a character that cannot start a value; indent with spaces, not tabs";
     if (!parser->context) return node_refuse(&place, NULL, self->error, "bad YAML: %s", problem);
@@ -210,11 +232,21 @@ static bool read_stream(reader *self, node *root)
     return false;
 }
 
+/* libyaml takes quadratic time over these before it gives its first event. */
+static bool has_few_directives(const char *text)
+{
+    for (int count = 0; (text = strstr(text, "%TAG")); text++)
+        if (++count > MAX_DIRECTIVES) return false;
+    return true;
+}
+
 bool document_parse(document *owner, const char *path, const char *text, size_t size, node *root,
                     mbot_error *error)
 {
     if (memchr(text, '\0', size))
         return mbot_refuse(error, "%s: the file is UTF-16 or binary; save it as UTF-8 text", path);
+    if (!has_few_directives(text))
+        return mbot_refuse(error, "%s: more than %d %%TAG directives", path, MAX_DIRECTIVES);
     reader self = {.owner = owner, .path = path, .text = text, .error = error};
     if (!yaml_parser_initialize(&self.parser)) return mbot_fail(error, "out of memory");
     yaml_parser_set_input_string(&self.parser, (const unsigned char *)text, size);

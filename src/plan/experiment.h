@@ -39,9 +39,10 @@ struct plan {
     plan_facts facts;
     const plan_request *request; /* only while loading */
     document nodes;
-    node root;                   /* an empty map if there is no file */
-    const char *folder;          /* of the file */
-    LIST(int64_t) input_of_file; /* beside facts.files; 0 unless it was loaded as an input */
+    node root;                    /* an empty map if there is no file */
+    const char *folder;           /* of the file */
+    LIST(int64_t) input_of_file;  /* beside facts.files; 0 unless it was loaded as an input */
+    LIST(uint32_t) files_by_path; /* indices into facts.files, sorted */
 
     const node *given[MBOT_MAX_PARAMETERS]; /* where each parameter was set, or NULL */
     mbot_value fixed[MBOT_MAX_PARAMETERS];

@@ -102,6 +102,7 @@ void plan_free(plan *self)
     free_facts(&self->facts);
     document_free(&self->nodes);
     free(self->input_of_file.at);
+    free(self->files_by_path.at);
     free(self->grid.at);
     free(self->sampled.at);
     free(self->seeds.at);

@@ -6,6 +6,8 @@
 #include <string.h>
 #include <strings.h>
 
+enum { MAX_FILES = 100000 };
+
 static const char *redirected(const plan_request *request, const char *path)
 {
     for (size_t i = 0; i < request->redirection_count; i++)
@@ -13,16 +15,34 @@ static const char *redirected(const plan_request *request, const char *path)
     return path;
 }
 
+/* Where the path is, or would go, in `files_by_path`. */
+static size_t rank_of(const plan *self, const char *path)
+{
+    size_t low = 0, high = self->files_by_path.count;
+    while (low < high) {
+        size_t middle = low + (high - low) / 2;
+        if (strcmp(self->facts.files.at[self->files_by_path.at[middle]].path, path) < 0)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
 const plan_file *plan_use_file(plan *self, plan_file_kind kind, const char *folder,
                                const char *name)
 {
     plan_files *files = &self->facts.files;
     char *path = mbot_join_path(folder, name);
-    for (size_t i = 0; i < files->count; i++) {
-        if (strcmp(files->at[i].path, path) != 0) continue;
+    size_t rank = rank_of(self, path);
+    if (rank < files->count && strcmp(files->at[self->files_by_path.at[rank]].path, path) == 0) {
         free(path);
-        return &files->at[i];
+        return &files->at[self->files_by_path.at[rank]];
     }
+    LIST_PUSH(&self->files_by_path, 0);
+    uint32_t *slot = &self->files_by_path.at[rank];
+    memmove(slot + 1, slot, (files->count - rank) * sizeof *slot);
+    *slot = (uint32_t)files->count;
     LIST_PUSH(files, (plan_file){kind, path, mbot_copy_text(redirected(self->request, path))});
     LIST_PUSH(&self->input_of_file, 0);
     return &files->at[files->count - 1];
@@ -36,6 +56,9 @@ bool plan_parse_value(plan *self, int parameter, const char *text, const char *f
     if (row->type < MBOT_FILE || strcasecmp(text, "none") == 0)
         return mbot_value_parse(simulator, parameter, text, NULL, value, error);
     const plan_file *file = plan_use_file(self, PLAN_INPUT, folder, text);
+    if (self->facts.files.count > MAX_FILES)
+        return mbot_refuse(error, "%s: the experiment names more than the limit of %d files",
+                           row->name, MAX_FILES);
     int64_t *number = &self->input_of_file.at[file - self->facts.files.at];
     if (!*number || (row->type == MBOT_LIBRARY && !mbot_input_get(simulator, *number)->library))
         *number = mbot_input_load(simulator, file->opened, (mbot_type)row->type, error);

@@ -7,6 +7,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <xxhash.h>
 
 static mbot_input *input_adopt(const char *name, char *bytes, size_t size)
@@ -28,6 +29,9 @@ mbot_input *input_read(const char *path, mbot_error *error)
 bool input_open_library(mbot_input *input, mbot_error *error)
 {
     if (input->library) return true;
+    struct stat status; /* dlopen would wait for ever on a pipe that has been read */
+    if (stat(input->name, &status) == 0 && !S_ISREG(status.st_mode))
+        return mbot_refuse(error, "cannot load the plug-in: %s is not a plain file", input->name);
     /* Without a slash, dlopen would search the system's folders instead. */
     char *path = mbot_format("%s%s", strchr(input->name, '/') ? "" : "./", input->name);
     input->library = dlopen(path, RTLD_NOW | RTLD_LOCAL);

@@ -109,8 +109,9 @@ TEST(files_are_never_overwritten_nor_read_past_a_limit)
     assert_int_equal(size, 3);
     assert_memory_equal(bytes, "a\0c", 4);
     assert_null(mbot_read_file(path, 2, &size, &error));
+    assert_contains(error.message, "larger than the limit of 2 B");
     assert_null(mbot_read_file("/dev/zero", 100000, &size, &error));
-    assert_contains(error.message, "larger than the limit of 100 kB");
+    assert_contains(error.message, "it is a device");
     assert_null(mbot_read_file(folder, 100000, &size, &error));
     assert_true(unlink(path) == 0 && rmdir(folder) == 0);
     free(bytes);

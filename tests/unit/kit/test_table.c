@@ -45,6 +45,9 @@ TEST(saved_forms_read_like_the_clean_one)
         ",x,,y\n,1.5,,2\n,-3,,4\n",
         "# x,y,z\n\nx,y\n  # 7,8\n1.5,2\n\"# a, b\",\n-3,4\n",
         "Team of 2024,,\nSecond try\n\nx,y,label\n1.5,2,\n-3,4\n",
+        "x,Remarks,y\n1.5,\"2nd, by the door\",2\n-3,,4\n",
+        "x;y;note\n1,5;2;7\n\u22123;4\n",
+        "x,y\n15e\u22121,2\n\u22123,4\n",
         "Robots, second \"trial\nx;y\n1.5;2\n-3;4\n",
     };
     for (size_t i = 0; i < COUNT_OF(forms); i++)
@@ -57,6 +60,9 @@ TEST(what_is_malformed_or_ambiguous_is_refused)
 {
     static const char *const cases[][2] = {
         {"\n# nothing\n", "t.csv: the table is empty"},
+        {"x,y,note\n1,5,2\n", "t.csv:2: the note '2' is only a number"},
+        {"x,y\n1\u00A0200,2\n", "t.csv:2: x: '1\u00A0200' holds a no-break space"},
+        {"x,y\u200B\n1,2\n", "t.csv:1: 'y\u200B' holds a zero-width space"},
         {"1,2\n3,4\n", "t.csv:1: found no header"},
         {"x y\n1 2\n", "t.csv:1: found no header"},
         {"x,y,lable\n", "t.csv:1: unknown column 'lable'; did you mean 'label'?"},
