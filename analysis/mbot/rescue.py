@@ -1,0 +1,67 @@
+"""Rescue teams written in Python. See docs/teams.md."""
+
+from collections.abc import Callable, Iterable, Mapping
+from typing import Protocol
+
+from mbot import _rescue_game
+from mbot._errors import InputError
+from mbot._rescue_city import City, Link
+from mbot._rescue_game import Briefing, Result
+from mbot._rescue_turn import Action, Area, Fact, Percept, Person
+
+__all__ = [
+    "Action",
+    "Area",
+    "Briefing",
+    "City",
+    "Fact",
+    "Link",
+    "Percept",
+    "Person",
+    "Policy",
+    "Result",
+    "play",
+]
+
+
+class Policy(Protocol):
+    """The mind of one agent."""
+
+    def act(self, percept: Percept, /) -> Action | None:
+        """Called each step from the third, for as long as the agent lives. None rests."""
+
+
+def play(
+    team: Callable[[Briefing], Policy],
+    /,
+    *,
+    roles: str | Iterable[str] = _rescue_game.ROLES,
+    seed: int = 1,
+    threads: int = 1,
+    parameters: Mapping[str, object] | None = None,
+    **values: object,
+) -> Result:
+    """Plays a game in which `team`, usually a class, makes a policy for each agent of these roles.
+
+    The other agents follow the model's `policy`. Its parameters are keywords, or in `parameters`.
+    """
+    game = _rescue_game.Game(roles, seed, threads, {**(parameters or {}), **values})
+    policies = {
+        agent: team(Briefing(agent, game.roles, game.rules, game.city)) for agent in game.agents
+    }
+    while not game.over:
+        for agent, percept in game.begin_step().items():
+            _tell(game, agent, policies[agent].act(percept))
+        game.end_step()
+    return game.result()
+
+
+def _tell(game: _rescue_game.Game, agent: int, action: object) -> None:
+    try:
+        if isinstance(action, Action):
+            game.tell(agent, action)
+        elif action is not None:
+            raise InputError(f"act must return an Action or None, and not {type(action).__name__}")
+    except InputError as error:
+        cause = str(error).removeprefix(f"agent {agent}: ")
+        raise InputError(f"step {game.step}, agent {agent}: {cause}") from None
