@@ -5,6 +5,10 @@
 #include <stdbool.h>
 #include <stddef.h>
 
+#ifdef __cplusplus
+extern "C" {
+#endif
+
 typedef struct mbot_arena mbot_arena;
 
 mbot_arena *mbot_arena_new(void);
@@ -26,5 +30,9 @@ size_t mbot_arena_used(const mbot_arena *arena);
 
 /* Gives everything back. Small blocks are kept for the next user. */
 void mbot_arena_reset(mbot_arena *arena);
+
+#ifdef __cplusplus
+}
+#endif
 
 #endif

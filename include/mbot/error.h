@@ -4,6 +4,10 @@
 
 #include <stdbool.h>
 
+#ifdef __cplusplus
+extern "C" {
+#endif
+
 /* The values are the program's exit statuses. */
 typedef enum {
     MBOT_OK = 0,
@@ -30,5 +34,9 @@ static inline bool mbot_false(void) { return false; }
 #define mbot_refuse(error, ...) (mbot_error_set(error, MBOT_BAD_INPUT, __VA_ARGS__), mbot_false())
 #define mbot_fail(error, ...) (mbot_error_set(error, MBOT_FAILED, __VA_ARGS__), mbot_false())
 #define mbot_blame(error, ...) (mbot_error_prefix(error, __VA_ARGS__), mbot_false())
+
+#ifdef __cplusplus
+}
+#endif
 
 #endif

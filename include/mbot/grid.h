@@ -7,6 +7,10 @@
 
 #include <stdint.h>
 
+#ifdef __cplusplus
+extern "C" {
+#endif
+
 typedef struct mbot_grid mbot_grid;
 
 /* The points in the grid's order, which keeps neighbours together in memory. That order may change
@@ -38,5 +42,9 @@ size_t mbot_grid_near(const mbot_grid *grid, double x, double y, mbot_span spans
 
 /* The ids of exactly the points within reach, ascending. `ids` needs room for all the points. */
 size_t mbot_grid_within(const mbot_grid *grid, double x, double y, uint32_t *ids);
+
+#ifdef __cplusplus
+}
+#endif
 
 #endif

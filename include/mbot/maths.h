@@ -23,6 +23,10 @@
 #endif
 #endif
 
+#ifdef __cplusplus
+extern "C" {
+#endif
+
 #define MBOT_PI 3.14159265358979323846
 
 /* Within 2 ulp. */
@@ -37,5 +41,9 @@ int64_t mbot_steps(double time, double dt);
 
 /* Round to nearest, keep subnormals. Every thread of a parallel region calls this first. */
 void mbot_reset_floating_point(void);
+
+#ifdef __cplusplus
+}
+#endif
 
 #endif

@@ -12,6 +12,10 @@
 #include <stddef.h>
 #include <string.h>
 
+#ifdef __cplusplus
+extern "C" {
+#endif
+
 /* Moments are whole numbers. A frame whose moment is this or more is lost. */
 enum { MBOT_RADIO_LOST = 1 << 24 };
 
@@ -73,5 +77,9 @@ typedef struct {
 
 /* Fills in the moments, several at a time. Ids are below 2^31. */
 void mbot_radio_listen(const mbot_radio *radio, uint32_t receiver, mbot_radio_links *links);
+
+#ifdef __cplusplus
+}
+#endif
 
 #endif

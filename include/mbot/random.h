@@ -5,6 +5,10 @@
 
 #include <stdint.h>
 
+#ifdef __cplusplus
+extern "C" {
+#endif
+
 #define MBOT_PHILOX_ROUNDS 10
 #define MBOT_PHILOX_M0 0xD2511F53u
 #define MBOT_PHILOX_M1 0xCD9E8D57u
@@ -53,5 +57,9 @@ static inline double mbot_uniform(uint64_t seed, uint8_t purpose, uint32_t agent
 
 /* Mean 0, standard deviation 1. */
 double mbot_normal(uint64_t seed, uint8_t purpose, uint32_t agent, uint64_t step);
+
+#ifdef __cplusplus
+}
+#endif
 
 #endif

@@ -108,7 +108,7 @@ MBOT_INLINE mbot_vl mbot_shift_right(mbot_vl a, mbot_vl bits)
 MBOT_INLINE mbot_vl mbot_gather(const void *rows, mbot_vl row)
 {
     typedef long long __attribute__((may_alias)) word;
-    const word *words = rows;
+    const word *words = (const word *)rows;
     mbot_vl index = row * (MBOT_LANES / 2), own = {0};
     for (int i = 0; i < MBOT_LANES / 2; i++) own[i] = (uint64_t)i;
     index += own;

@@ -8,6 +8,10 @@
 #include <stdbool.h>
 #include <stddef.h>
 
+#ifdef __cplusplus
+extern "C" {
+#endif
+
 typedef struct {
     double x, y; /* m */
     size_t id;
@@ -32,5 +36,9 @@ __attribute__((visibility("default"))) bool mbot_swarm_gradient(const mbot_swarm
                                                                 const mbot_swarm_agent *self,
                                                                 const mbot_swarm_agent *others,
                                                                 size_t count, double gradient[2]);
+
+#ifdef __cplusplus
+}
+#endif
 
 #endif

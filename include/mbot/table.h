@@ -5,6 +5,10 @@
 
 #include <mbot/model.h>
 
+#ifdef __cplusplus
+extern "C" {
+#endif
+
 typedef struct mbot_table mbot_table;
 
 /* Finds the header. `names` ends with NULL and lists the columns allowed; the first `required` of
@@ -34,5 +38,9 @@ const char *mbot_table_number(mbot_table *table, size_t column, mbot_error *erro
 
 /* The cell as a number, which may be infinite but is never NaN. */
 bool mbot_table_real(mbot_table *table, size_t column, double *value, mbot_error *error);
+
+#ifdef __cplusplus
+}
+#endif
 
 #endif
