@@ -48,6 +48,7 @@ foreach(room base kit models run plan store sweep slurm cli)
   add_subdirectory(src/${room})
 endforeach()
 include(src/cmake/Install.cmake)
+include(src/cmake/Packages.cmake)
 
 if(MBOT_TESTS)
   enable_testing()

@@ -54,6 +54,9 @@ find_missing() {
     need munge env PATH="$PATH:/usr/sbin" which munged mungekey
     need libpmix-dev pkg-config --exists pmix
     need iproute2 env PATH="$PATH:/usr/sbin" which ip
+    need git command -v git
+    need dpkg-dev command -v dpkg-shlibdeps
+    need file command -v file
     need clang command -v clang
     need libomp-dev compiles omp.h clang -fopenmp
     # Older releases have no such package: there the sanitizers come with clang itself.

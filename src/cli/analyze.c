@@ -1,58 +1,91 @@
 /* The commands that the Python package carries out. */
 #include "cli/cli.h"
 
+#include "base/files.h"
+
 #include <errno.h>
-#include <libgen.h>
-#include <limits.h>
-#include <stdio.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
-static const char *choose_python(void)
+/* An installed program outlives its checkout, and anyone might then make a folder of that name. */
+static bool is_trusted(const char *path)
 {
-    static const char from_set_up[] = MBOT_CHECKOUT "/.venv/bin/python";
-    const char *named = getenv("MBOT_PYTHON");
-    if (named && *named) return named;
-    return access(from_set_up, X_OK) == 0 ? from_set_up : "python3";
+    struct stat found, program;
+    return stat(path, &found) == 0 && stat("/proc/self/exe", &program) == 0 &&
+           (found.st_uid == geteuid() || found.st_uid == program.st_uid);
 }
 
-/* Unlike `-m mbot`, this cannot pick up a file or folder named mbot in the working directory. */
+/* The caller frees it. */
+static char *choose_python(void)
+{
+    const char *named = getenv("MBOT_PYTHON");
+    if (named && *named) return mbot_copy_text(named);
+    char *set_up = realpath(MBOT_CHECKOUT "/.venv", NULL);
+    char *python = set_up && is_trusted(set_up) ? mbot_join_path(set_up, "bin/python") : NULL;
+    free(set_up);
+    if (python && access(python, X_OK) == 0) return python;
+    free(python);
+    return mbot_copy_text("python3");
+}
+
+/* Unlike `-m mbot`, this cannot pick up a file or folder named mbot in the working directory.
+ * Its first arguments are the module, and the folder of the installed copy or "". */
 static const char START[] =
     "import sys\n"
     "sys.path[:] = filter(None, sys.path)\n"
-    "import importlib.util, runpy\n"
+    "import importlib.util, runpy, shlex, traceback\n"
+    "module, copy = sys.argv.pop(1), sys.argv.pop(1)\n"
+    "def lacks(what):\n"
+    "    source = shlex.quote(copy) if copy else 'CHECKOUT/analysis'\n"
+    "    sys.exit(f'mbot: {sys.executable} lacks the Python package {what}. '\n"
+    "             'To make a Python that has all it needs:\\n'\n"
+    "             '  python3 -m venv ~/mbot-python\\n'\n"
+    "             f'  ~/mbot-python/bin/pip install {source}\\n'\n"
+    "             '  export MBOT_PYTHON=~/mbot-python/bin/python')\n"
     "if not importlib.util.find_spec('mbot'):\n"
-    "    sys.exit(f'mbot: {sys.executable} lacks the Python package mbot; run "
-    "experiments/setup.sh, '\n"
-    "             'or `pip install ./analysis` and point MBOT_PYTHON at that Python')\n"
-    "runpy.run_module(sys.argv.pop(1), run_name='__main__')\n";
+    "    sys.path.append(copy) if copy else lacks('mbot')\n"
+    "try:\n"
+    "    runpy.run_module(module, run_name='__main__')\n"
+    "except ModuleNotFoundError as error:\n"
+    "    if copy and traceback.extract_tb(error.__traceback__)[-1].filename.startswith(copy):\n"
+    "        lacks(error.name)\n"
+    "    raise\n";
 
-/* libmbot is beside the program in a build, and in ../lib once installed. */
+/* The full name of what is at `path` from the program's folder, or NULL. The caller frees it. */
+static char *find_from_program(const char *path)
+{
+    char *program = realpath("/proc/self/exe", NULL);
+    if (!program) return NULL;
+    char *folder = mbot_folder_of(program), *joined = mbot_join_path(folder, path);
+    char *found = realpath(joined, NULL);
+    free(program), free(folder), free(joined);
+    return found;
+}
+
 static void name_the_library(void)
 {
-    static const char *const places[] = {"libmbot.so.1", "../lib/libmbot.so.1"};
-    char *program = realpath("/proc/self/exe", NULL), path[PATH_MAX];
-    const char *folder = program ? dirname(program) : NULL;
-    for (size_t i = 0; folder && i < COUNT_OF(places); i++) {
-        snprintf(path, sizeof path, "%s/%s", folder, places[i]);
-        if (access(path, R_OK) == 0) setenv("MBOT_LIBRARY", path, false);
-    }
-    free(program);
+    char *library = find_from_program("libmbot.so.1"); /* in a build */
+    if (!library) library = find_from_program(MBOT_TO_LIBRARIES "/libmbot.so.1");
+    if (library) setenv("MBOT_LIBRARY", library, false);
+    free(library);
 }
 
 static bool run_module(const char *module, const arguments *given, mbot_error *error)
 {
     name_the_library();
-    const char **words = mbot_allocate((size_t)given->argc + 3, sizeof *words);
-    words[0] = choose_python();
+    char *python = choose_python(), *copy = find_from_program(MBOT_TO_PYTHON);
+    const char **words = mbot_allocate((size_t)given->argc + 4, sizeof *words);
+    words[0] = python;
     words[1] = "-c";
     words[2] = START;
     words[3] = module;
-    for (int i = 2; i < given->argc; i++) words[i + 2] = given->argv[i];
+    words[4] = copy ? copy : "";
+    for (int i = 2; i < given->argc; i++) words[i + 3] = given->argv[i];
     execvp(words[0], (char *const *)words);
     mbot_error_set(error, MBOT_FAILED, "cannot start %s: %s; MBOT_PYTHON names the Python to use",
                    words[0], strerror(errno));
-    free(words);
+    free(words), free(python), free(copy);
     return false;
 }
 

@@ -18,8 +18,27 @@ set_target_properties(mbot libmbot PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
 install(TARGETS mbot)
 install(TARGETS libmbot mbot_plugin EXPORT mbot)
 install(DIRECTORY include/mbot TYPE INCLUDE)
-install(DIRECTORY experiments/plugins DESTINATION ${CMAKE_INSTALL_DATADIR}/mbot
+
+set(data ${CMAKE_INSTALL_DATADIR}/mbot)
+install(DIRECTORY experiments/plugins DESTINATION ${data}
         FILES_MATCHING REGEX "(\\.c|\\.yaml|/CMakeLists.txt)$" PATTERN build EXCLUDE)
+install(DIRECTORY experiments DESTINATION ${data} FILES_MATCHING REGEX "\\.(yaml|csv|py|jsonl)$"
+        REGEX "/(plugins|__pycache__|[^/]*\\.h5\\.(parts|jobs))$" EXCLUDE)
+install(DIRECTORY slurm DESTINATION ${data} PATTERN slurm-local.sh EXCLUDE)
+install(PROGRAMS slurm/slurm-local.sh DESTINATION ${data}/slurm)
+install(FILES README.md LICENSE TYPE DOC)
+install(DIRECTORY docs TYPE DOC)
+install(FILES src/cli/completion.sh RENAME mbot
+        DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions)
+
+# The program falls back on this copy of the Python package, and pip can install it too.
+set(python_package ${data}/python)
+install(DIRECTORY analysis/mbot DESTINATION ${python_package} PATTERN __pycache__ EXCLUDE)
+install(FILES analysis/pyproject.toml DESTINATION ${python_package})
+file(RELATIVE_PATH to_libraries ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
+file(RELATIVE_PATH to_python ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_DATADIR}/mbot/python)
+target_compile_definitions(mbot_cli PRIVATE "MBOT_TO_LIBRARIES=\"${to_libraries}\""
+                           "MBOT_TO_PYTHON=\"${to_python}\"")
 
 set(package ${CMAKE_INSTALL_LIBDIR}/cmake/mbot)
 install(EXPORT mbot NAMESPACE mbot:: FILE mbotConfig.cmake DESTINATION ${package})

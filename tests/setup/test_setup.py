@@ -16,7 +16,7 @@ LIBRARIES = {f"lib{name}-dev" for name in LIBRARY_NAMES}
 TOOLS = {"gcc", "libc6-dev", "make", "cmake", "pkg-config", "python3-venv"}
 BUILD = LIBRARIES | TOOLS | {"libopenmpi-dev", "openmpi-bin"}
 TEST = BUILD | {"libcmocka-dev", "hdf5-tools", "clang", "libomp-dev", "libclang-rt-dev"}
-TEST |= {"slurm-wlm", "munge", "libpmix-dev", "iproute2"}
+TEST |= {"slurm-wlm", "munge", "libpmix-dev", "iproute2", "git", "dpkg-dev", "file"}
 LINT = TEST | {"clang-format", "clang-tidy", "shellcheck"}
 
 
