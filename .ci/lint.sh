@@ -9,9 +9,10 @@ check() {
     "${@:2}" || failed+=("$1")
 }
 
-# sources PATTERN: our own files. The baselines are peers' code, and stay as they came.
+# sources PATTERN: our own files. Peers' baselines and a release's fixtures stay as they came.
 sources() {
-    find . \( -path './build*' -o -name .venv -o -name .git -o -name baselines \) -prune \
+    find . \( -path './build*' -o -name .venv -o -name .git -o -name baselines \
+        -o -path './tests/fixtures/[0-9]*' \) -prune \
         -o -type f -name "$1" -print0
 }
 
