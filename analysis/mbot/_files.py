@@ -64,6 +64,8 @@ def _segment_images(folder: Path) -> dict[Path, bytes]:
 
 
 def _read_output(path: Path, read: Callable[[h5py.File], T]) -> list[T]:
+    if path.is_fifo():
+        raise InputError(f"{path} is a pipe, and not an mbot results file")
     # Through a Python file, HDF5 takes no lock. Its `locking=False` would fail whenever the
     # caller also had the file open in h5py or xarray.
     try:

@@ -90,6 +90,8 @@ def thinned(
 def open_trace(path: Path, read: Callable[[h5py.File], T]) -> T:
     if not path.exists():
         raise InputError(f"{path}: no such file")
+    if path.is_fifo():
+        raise InputError(f"{path} is a pipe, and not an mbot trace")
     try:
         with path.open("rb") as stream, h5py.File(stream, "r") as file:
             _check_kind(path, file)

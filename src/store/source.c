@@ -5,6 +5,7 @@
 #include <errno.h>
 #include <math.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 bool source_open(source *self, const char *path, mbot_error *error)
@@ -13,7 +14,9 @@ bool source_open(source *self, const char *path, mbot_error *error)
     h5_begin();
     if (access(path, R_OK) != 0)
         return mbot_refuse(error, "cannot read %s: %s", path, strerror(errno));
-    if (H5Fis_hdf5(path) <= 0) return mbot_refuse(error, "%s is not an mbot results file", path);
+    struct stat status; /* opening a named pipe would wait for a writer */
+    if (stat(path, &status) != 0 || !S_ISREG(status.st_mode) || H5Fis_hdf5(path) <= 0)
+        return mbot_refuse(error, "%s is not an mbot results file", path);
     self->file = h5_open(path);
     return h5_check("read", path, error) &&
            layout_read(self->file, path, &self->contents, &self->rows, error);

@@ -136,6 +136,7 @@ static bool may_replace(const char *path)
 {
     struct stat status;
     if (stat(path, &status) != 0 || (S_ISREG(status.st_mode) && status.st_size == 0)) return true;
+    if (!S_ISREG(status.st_mode)) return false;
     h5_begin();
     hid_t file = h5_open(path);
     bool is_trace = h5_get_integer(file, "trace_format") > 0;

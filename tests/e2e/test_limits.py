@@ -119,3 +119,17 @@ def test_team_from_a_spreadsheet(mbot, tmp_path):
     mbot("run", "team=plain.csv,sheet.csv", "duration=1")
     plain, sheet = columns(tmp_path / "results.h5")["digest"]
     assert plain == sheet
+
+
+def test_a_pipe_in_place_of_results_is_refused(mbot, tmp_path):
+    os.mkfifo(tmp_path / "pipe.h5")
+    mbot("run", "duration=1", "-o", "out.h5")
+    for command in (
+        "status pipe.h5",
+        "run -o pipe.h5",
+        "merge out.h5 pipe.h5",
+        "replay out.h5 --all --trace pipe.h5",
+        "analyze summary pipe.h5",
+        "analyze timeline pipe.h5",
+    ):
+        assert "pipe.h5" in mbot(*command.split(), status=2).stderr
