@@ -121,7 +121,10 @@ class Switchboard:
                 peer.frames = 0
             while True:
                 self._poll(0 if is_done() else round_end - time.monotonic(), deadline)
-                if is_done() or time.monotonic() >= deadline:
+                if is_done():
+                    return
+                if time.monotonic() >= deadline:
+                    self._poll(0, deadline)  # for what came in time, while others were attended to
                     return
                 if time.monotonic() >= round_end:
                     break
