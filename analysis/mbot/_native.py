@@ -153,7 +153,7 @@ def _places() -> Iterator[Path]:
     yield Path(__file__).resolve().parents[2] / "build"
     if program := shutil.which("mbot"):
         folder = Path(program).resolve().parent
-        yield from (folder, folder.parent / "lib")
+        yield from (folder, folder.parent / "lib", folder.parent / "lib64")
 
 
 @cache
