@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from types import MappingProxyType
 
 from mbot._errors import InputError, unknown_name
 from mbot._rescue_city import City, city_of
@@ -55,7 +54,7 @@ class Game:
         self.agents = [agent for agent, role in enumerate(self.roles) if role in wanted]
         if not self.agents:
             raise InputError(f"the game has no agents of the roles given ({', '.join(wanted)})")
-        self.rules = MappingProxyType({name: run.parameters[name] for name in _RULES})
+        self.rules = {name: run.parameters[name] for name in _RULES}
         self.city = city_of(run.constants, run.labels)
         run.step(_STEPS_BEFORE_ACTING)
 

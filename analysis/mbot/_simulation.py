@@ -4,9 +4,11 @@ import ctypes
 import math
 import operator
 import os
+import threading
+import time
 import weakref
 from collections.abc import Callable, Iterable, Mapping
-from typing import Any
+from typing import Any, NoReturn
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -15,7 +17,7 @@ from mbot import _native as native
 from mbot._errors import InputError
 
 Array = NDArray[Any]
-_STRETCHES = 256  # of a run, between which Ctrl-C is noticed
+_STRETCH = 0.05  # s of work, after which Ctrl-C is noticed
 
 
 def parse_assignments(words: Iterable[str]) -> dict[str, str]:
@@ -32,8 +34,7 @@ def parse_assignments(words: Iterable[str]) -> dict[str, str]:
 def _encode(what: str, value: object) -> bytes:
     if isinstance(value, bool | np.bool_):
         value = "on" if value else "off"
-    if isinstance(value, float | np.floating):
-        value = repr(float(value))
+
     text = os.fsencode(
         value if isinstance(value, os.PathLike) else "none" if value is None else str(value)
     )
@@ -43,8 +44,8 @@ def _encode(what: str, value: object) -> bytes:
 
 
 def checked_seed(seed: int) -> int:
-    if not 0 <= operator.index(seed) < 2**64:
-        raise InputError(f"the seed {seed} is not from 0 to 2^64 - 1")
+    if not isinstance(seed, int | np.integer) or not 0 <= int(seed) < 2**64:
+        raise InputError(f"the seed {seed!r} is not a whole number from 0 to 2^64 - 1")
     return int(seed)
 
 
@@ -80,9 +81,16 @@ class Point:
 class Run:
     """Owns a run's memory. Views of its state hold on to it, so none can outlive it."""
 
+    # OpenMP's threads do not survive a fork, and a child that asks for them waits for ever.
+    _threaded_process: int | None = None
+
     def __init__(self, point: Point, threads: int = 1) -> None:
+        if threads > 1 and Run._threaded_process is None:
+            Run._threaded_process = os.getpid()
+        self._threads = threads if Run._threaded_process == os.getpid() else 1
         self.point = point
-        self.handle = native.library().mbot_run_new(point.simulator, threads)
+        self.handle = native.library().mbot_run_new(point.simulator, self._threads)
+        self.lock = threading.RLock()  # ctypes lets other Python threads in during a call
         # The point is passed along to keep the simulator open until the run has been freed.
         weakref.finalize(self, self._free, self.handle, point).atexit = False
 
@@ -90,12 +98,27 @@ class Run:
     def _free(handle: int, _: Point) -> None:
         native.library().mbot_run_free(handle)
 
+    def do(self, name: str, *arguments: object) -> None:
+        """Calls the function mbot_run_NAME, which can fail."""
+        if self._threads > 1 and Run._threaded_process != os.getpid():
+            raise RuntimeError("a run with several threads cannot go on after a fork; reset it")
+        with self.lock:
+            native.call(f"mbot_run_{name}", self.handle, *arguments)
+
+    def ask(self, name: str, *arguments: object) -> Any:
+        """Likewise, for one that cannot."""
+        with self.lock:
+            return getattr(native.library(), f"mbot_run_{name}")(self.handle, *arguments)
+
     def start(self, seed: int) -> None:
-        native.call("mbot_run_start", self.handle, self.point.values, checked_seed(seed), None)
+        self.do("start", self.point.values, checked_seed(seed), None)
+
+    def show(self, see: Callable[[native.Field], None]) -> None:
+        self.ask("show", ctypes.byref(_viewer(see)))
 
     def metrics(self) -> dict[str, float]:
         values = (ctypes.c_double * max(len(self.point.metrics), 1))()
-        native.library().mbot_run_measure(self.handle, values)
+        self.ask("measure", values)
         return dict(zip(self.point.metrics, values, strict=False))
 
 
@@ -111,7 +134,7 @@ class _Memory:
         }
 
 
-def _view(field: native.Field, owner: Run) -> Array:
+def view_of(field: native.Field, owner: Run) -> Array:
     if not field.count:
         return np.empty(0, native.ELEMENTS[field.element])
     return np.asarray(_Memory(field, owner))
@@ -119,6 +142,13 @@ def _view(field: native.Field, owner: Run) -> Array:
 
 def _viewer(see: Callable[[native.Field], None]) -> native.Viewer:
     return native.Viewer(native.See(lambda _, field: see(field.contents)))
+
+
+class Fields(dict[str, Array]):
+    """Views by name. Assigning to one writes into it."""
+
+    def __setitem__(self, name: str, values: ArrayLike) -> None:
+        self[name][...] = values
 
 
 class Simulation:
@@ -130,7 +160,6 @@ class Simulation:
     def __init__(
         self,
         model: str | os.PathLike[str] = "swarm",
-        /,
         *,
         seed: int = 1,
         threads: int = 1,
@@ -145,45 +174,47 @@ class Simulation:
         self.parameters: dict[str, Any] = {
             row.name.decode(): self._point.value(i) for i, row in enumerate(self._point.rows)
         }
-        self.reset(seed)
+        self.reset(checked_seed(seed))
 
     def reset(self, seed: int | None = None) -> None:
         """Starts again, by default with the same seed. Views taken before keep the old run."""
         seed = self.seed if seed is None else checked_seed(seed)
         run = Run(self._point, self._threads)
         run.start(seed)
-        self._run = run
-        self.seed: int = seed
-        context = native.library().mbot_run_context(run.handle).contents
+        context = run.ask("context").contents
         self.dt: float = context.dt
         self.duration: float = context.duration
-        self.state: dict[str, Array] = {}
-        self.constants: dict[str, Array] = {}
         self.units: dict[str, str] = {}
         self.labels: dict[str, list[str]] = {}
+        self.seed: int = seed
+        self.state, self.constants = Fields(), Fields()
         self._addresses: dict[bytes, int] = {}
+        self._run = run
         self._show()
-
-    def _adopt(self, field: native.Field) -> None:
-        if self._addresses.get(field.name, -1) == field.data:
-            return
-        self._addresses[field.name] = field.data
-        name = field.name.decode()
-        fields = self.constants if field.flags & native.CONSTANT else self.state
-        fields[name] = _view(field, self._run)
-        self.units[name] = (field.unit or b"").decode()
-        if field.labels:
-            self.labels[name] = native.texts(field.labels)
 
     def _show(self) -> None:
         """Some models fill their fields only when asked, and some swap their buffers."""
-        native.library().mbot_run_show(self._run.handle, ctypes.byref(_viewer(self._adopt)))
+        run = self._run
+
+        def adopt(field: native.Field) -> None:
+            if run is not self._run or self._addresses.get(field.name, -1) == field.data:
+                return
+            self._addresses[field.name] = field.data
+            name = field.name.decode()
+            fields = self.constants if field.flags & native.CONSTANT else self.state
+            fields.update({name: view_of(field, run)})
+            self.units[name] = (field.unit or b"").decode()
+            if field.labels:
+                self.labels[name] = native.texts(field.labels)
+
+        run.show(adopt)
 
     def step(self, count: int = 1) -> str | None:
         """Takes steps, or in an event-driven model handles events. Returns the outcome so far."""
+        run = self._run
         for _ in range(count):
-            native.call("mbot_run_step", self._run.handle)
-            if self.outcome:
+            run.do("step")
+            if run.ask("outcome") != native.RUNNING:
                 break
         self._show()
         return self.outcome
@@ -192,10 +223,13 @@ class Simulation:
         """Takes every step that ends by this time, in seconds. Returns the outcome so far."""
         if math.isnan(until):
             raise InputError("cannot advance until NaN")
-        for stop in np.linspace(0, self.duration, _STRETCHES):
-            if self.time < stop < until and not self.outcome:
-                native.call("mbot_run_advance", self._run.handle, stop)
-        native.call("mbot_run_advance", self._run.handle, until)
+        run, stop, span = self._run, self.time, self.dt or 1.0
+        while True:
+            stop, began = min(stop + span, until), time.monotonic()
+            run.do("advance", stop)
+            if stop == until or run.ask("outcome") != native.RUNNING:
+                break
+            span *= 2 if time.monotonic() - began < _STRETCH else 1
         self._show()
         return self.outcome
 
@@ -206,12 +240,12 @@ class Simulation:
     @property
     def time(self) -> float:
         """Of the last step or event, in seconds."""
-        return float(native.library().mbot_run_time(self._run.handle))
+        return float(self._run.ask("time"))
 
     @property
     def outcome(self) -> str | None:
         """None while the run goes on."""
-        index = native.library().mbot_run_outcome(self._run.handle)
+        index = self._run.ask("outcome")
         if index == native.RUNNING:
             return None
         return str(self._point.outcomes[index]) if index >= 0 else "error"
@@ -222,7 +256,7 @@ class Simulation:
 
     @property
     def digest(self) -> str:
-        return f"{native.library().mbot_run_digest(self._run.handle):016x}"
+        return f"{self._run.ask('digest'):016x}"
 
     @property
     def run_id(self) -> str:
@@ -232,7 +266,7 @@ class Simulation:
     @property
     def actors(self) -> int:
         """How many agents `observe` and `act` can drive."""
-        return int(native.library().mbot_run_actors(self._run.handle))
+        return int(self._run.ask("actors"))
 
     def _actor(self, agent: int) -> int:
         if not 0 <= operator.index(agent) < 2**63:
@@ -241,22 +275,21 @@ class Simulation:
 
     def observe(self, agent: int) -> dict[str, Array]:
         """What the agent knows as the next step begins."""
-        seen: dict[str, Array] = {}
+        run, seen = self._run, {}
 
         def keep(field: native.Field) -> None:
-            seen[field.name.decode()] = _view(field, self._run).copy()
+            seen[field.name.decode()] = view_of(field, run).copy()
 
-        native.call(
-            "mbot_run_observe", self._run.handle, self._actor(agent), ctypes.byref(_viewer(keep))
-        )
+        run.do("observe", self._actor(agent), ctypes.byref(_viewer(keep)))
         return seen
 
     def act(self, agent: int, action: ArrayLike) -> None:
         """Has the agent do this in the next step, in place of its own policy."""
         numbers = np.ascontiguousarray(action, dtype=np.float64)
-        native.call(
-            "mbot_run_act", self._run.handle, self._actor(agent), numbers.ctypes.data, numbers.size
-        )
+        self._run.do("act", self._actor(agent), numbers.ctypes.data, numbers.size)
+
+    def __reduce__(self) -> NoReturn:
+        raise TypeError("a Simulation cannot be copied or pickled; pass its parameters and seed")
 
     def __repr__(self) -> str:
         stage = self.outcome or "running"

@@ -1,6 +1,7 @@
 """Many swarm runs of one point, stepped together by a single call into libmbot."""
 
 import ctypes
+import threading
 from collections.abc import Mapping
 from typing import Any
 
@@ -9,7 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from mbot import _native as native
 from mbot._errors import InputError
-from mbot._simulation import Point, Run
+from mbot._simulation import Point, Run, view_of
 
 try:
     from gymnasium.spaces import Box
@@ -28,21 +29,34 @@ class SwarmBatch:
         self.point = Point("swarm", parameters)
         self.runs = [Run(self.point) for _ in range(count)]
         self.runs[0].start(0)
-        self.agents = int(native.library().mbot_run_actors(self.runs[0].handle))
+        self.agents = int(self.runs[0].ask("actors"))
+        self._speeds = self._find_speeds()
+        self._lock = threading.RLock()
         self.started = False
         self._handles = np.array([run.handle for run in self.runs], np.uintp)
         self._observations = np.zeros((count, self.agents, OBSERVATION_SIZE))
         self.rewards = np.zeros(count)
         self.outcomes = np.zeros(count, np.int32)
-        self._terminal = [self.point.outcomes.index(name) for name in ("diverged", "converged")]
+
+    def _find_speeds(self) -> NDArray[np.float32]:
+        """A team file's, or else the parameter's."""
+        run, names = self.runs[0], [row.name for row in self.point.rows]
+        speeds = np.full(self.agents, self.point.value(names.index(b"max_speed")))
+
+        def see(field: native.Field) -> None:
+            if field.name == b"max_speed":
+                own = view_of(field, run)
+                np.copyto(speeds, own, where=~np.isnan(own))
+
+        run.show(see)
+        return np.asarray(np.minimum(speeds, FASTEST), np.float32)
 
     def observation_space(self, *shape: int) -> Box:
         return Box(-FARTHEST, FARTHEST, (*shape, OBSERVATION_SIZE), np.float32)
 
-    def action_space(self, *shape: int) -> Box:
-        names = [row.name for row in self.point.rows]
-        limit = min(float(self.point.value(names.index(b"max_speed"))), FASTEST)
-        return Box(-limit, limit, (*shape, 2), np.float32)
+    def action_space(self, agents: int | slice) -> Box:
+        limits = np.stack([self._speeds, self._speeds], axis=1)[agents]
+        return Box(-limits, limits, dtype=np.float32)
 
     def _exchange(self, rows: slice, actions: NDArray[np.float64] | None) -> None:
         handles = self._handles[rows]
@@ -53,10 +67,14 @@ class SwarmBatch:
             None if actions is None else actions.ctypes.data,
             *(array.ctypes.data for array in results),
         )
-        native.call("mbot_runs_exchange", handles.ctypes.data, len(handles), ctypes.byref(arrays))
+        with self._lock:
+            native.call(
+                "mbot_runs_exchange", handles.ctypes.data, len(handles), ctypes.byref(arrays)
+            )
 
     def start(self, index: int, seed: int) -> None:
-        self.runs[index].start(seed)
+        with self._lock:
+            self.runs[index].start(seed)
         self._exchange(slice(index, index + 1), None)
 
     def step(self, actions: ArrayLike) -> None:
@@ -65,10 +83,10 @@ class SwarmBatch:
             raise InputError("call reset before step")
         velocities = np.ascontiguousarray(actions, dtype=np.float64)
         expected = (len(self.runs), self.agents, 2)
-        if velocities.size != np.prod(expected) or not np.isfinite(velocities).all():
+        if velocities.shape != expected or not np.isfinite(velocities).all():
             raise InputError(
-                f"the actions must be a finite velocity (x, y) for each of {self.agents} agents; "
-                f"got the shape {velocities.shape}"
+                f"the actions must be a finite velocity (x, y) for each of {self.agents} agents, "
+                f"in each of {len(self.runs)} environments; got the shape {velocities.shape}"
             )
         self._exchange(slice(None), velocities)
 
@@ -78,16 +96,12 @@ class SwarmBatch:
     def ended(self) -> NDArray[np.bool_]:
         return np.not_equal(self.outcomes, native.RUNNING)
 
-    def terminated(self) -> NDArray[np.bool_]:
-        """Ended for another reason than time."""
-        diverged, converged = self._terminal
-        return np.asarray((self.outcomes == diverged) | (self.outcomes == converged))
-
     def result(self, index: int) -> dict[str, Any]:
         """The `info` of a step; empty until the episode ends."""
         if self.outcomes[index] == native.RUNNING:
             return {}
-        metrics = self.runs[index].metrics().items()
+        with self._lock:
+            metrics = self.runs[index].metrics().items()
         # A NaN equals nothing, which would make equal episodes look different.
         known = {name: value for name, value in metrics if not np.isnan(value)}
         return {"outcome": self.point.outcomes[self.outcomes[index]], **known}

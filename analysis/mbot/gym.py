@@ -13,6 +13,7 @@ from mbot._swarm_batch import SwarmBatch, next_seed
 
 # isort: split
 import gymnasium
+from gymnasium.utils import EzPickle
 from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 
@@ -22,14 +23,15 @@ Array = NDArray[Any]
 Info = dict[str, Any]
 
 
-class SwarmEnv(gymnasium.Env[Array, Array]):
+class SwarmEnv(gymnasium.Env[Array, Array], EzPickle):
     """Observations are agents x 21 and actions agents x 2. The reward is minus the objective."""
 
     def __init__(self, render_mode: None = None, **parameters: object) -> None:
+        EzPickle.__init__(self, **parameters)
         self.render_mode = render_mode
         self._batch = SwarmBatch(1, parameters)
         self.observation_space = self._batch.observation_space(self._batch.agents)
-        self.action_space = self._batch.action_space(self._batch.agents)
+        self.action_space = self._batch.action_space(slice(None))
 
     def reset(self, *, seed: int | None = None, options: Info | None = None) -> tuple[Array, Info]:
         super().reset(seed=seed)
@@ -39,42 +41,44 @@ class SwarmEnv(gymnasium.Env[Array, Array]):
 
     def step(self, action: Array) -> tuple[Array, float, bool, bool, Info]:
         batch = self._batch
-        batch.step(action)
-        terminated = bool(batch.terminated()[0])
-        truncated = bool(batch.ended()[0]) and not terminated
-        return (
-            batch.observations()[0],
-            float(batch.rewards[0]),
-            terminated,
-            truncated,
-            batch.result(0),
-        )
+        if batch.started and batch.ended()[0]:
+            raise InputError("the episode has ended; call reset")
+        batch.step([action])
+        ended = bool(batch.ended()[0])
+        return batch.observations()[0], float(batch.rewards[0]), False, ended, batch.result(0)
 
 
-class SwarmVectorEnv(VectorEnv[Array, Array, Array]):
+class SwarmVectorEnv(VectorEnv[Array, Array, Array], EzPickle):
     """Many `SwarmEnv` in one call. One that has ended starts again in the next step."""
 
     def __init__(self, num_envs: int = 1, render_mode: None = None, **parameters: object) -> None:
+        if parameters.pop("max_episode_steps", None) is not None:
+            raise InputError("set the length of an episode with duration, not max_episode_steps")
+        EzPickle.__init__(self, num_envs, **parameters)
         self.metadata = {"autoreset_mode": AutoresetMode.NEXT_STEP}
         self.render_mode = render_mode
         self.num_envs = num_envs
         self._batch = batch = SwarmBatch(num_envs, parameters)
         self._randoms = np.random.default_rng().spawn(num_envs)
         self.single_observation_space = batch.observation_space(batch.agents)
-        self.single_action_space = batch.action_space(batch.agents)
+        self.single_action_space = batch.action_space(slice(None))
         self.observation_space = batch_space(self.single_observation_space, num_envs)
         self.action_space = batch_space(self.single_action_space, num_envs)
 
     def reset(
         self, *, seed: int | list[int] | None = None, options: Info | None = None
     ) -> tuple[Array, Info]:
-        """With one seed, environment i gets seed + i."""
+        """With one seed, environment i gets seed + i. The option `reset_mask` picks some."""
         seeds: Any = [seed] * self.num_envs if seed is None else seed
         if np.ndim(seeds) == 0:
             seeds = range(seeds, seeds + self.num_envs)
         if len(seeds) != self.num_envs:
             raise InputError(f"there are {len(seeds)} seeds for {self.num_envs} environments")
-        for index, own in enumerate(seeds):
+        mask = np.asarray((options or {}).get("reset_mask", [True] * self.num_envs), bool)
+        if mask.shape != (self.num_envs,) or not (self._batch.started or mask.all()):
+            raise InputError("reset_mask needs a value per environment, and a full reset before it")
+        for index in np.flatnonzero(mask).tolist():
+            own = seeds[index]
             self._batch.start(index, next_seed(own, self._randoms[index]))
             if own is not None:
                 self._randoms[index] = np.random.default_rng(own)
@@ -89,11 +93,11 @@ class SwarmVectorEnv(VectorEnv[Array, Array, Array]):
             batch.start(index, next_seed(None, self._randoms[index]))
         rewards = batch.rewards.copy()
         rewards[restarting] = 0
-        ended, terminated = batch.ended(), batch.terminated()
+        ended = batch.ended()
         infos: Info = {}
         for index in np.flatnonzero(ended).tolist():
             infos = self._add_info(infos, batch.result(index), index)
-        return batch.observations(), rewards, terminated, ended & ~terminated, infos
+        return batch.observations(), rewards, np.zeros_like(ended), ended, infos
 
 
 gymnasium.register(

@@ -47,7 +47,8 @@ def play(
     """
     game = _rescue_game.Game(roles, seed, threads, {**(parameters or {}), **values})
     policies = {
-        agent: team(Briefing(agent, game.roles, game.rules, game.city)) for agent in game.agents
+        agent: team(Briefing(agent, game.roles, dict(game.rules), game.city))
+        for agent in game.agents
     }
     while not game.over:
         for agent, percept in game.begin_step().items():

@@ -9,6 +9,7 @@ from mbot._errors import InputError
 
 try:
     from gymnasium.spaces import Space
+    from gymnasium.utils import EzPickle
     from pettingzoo import ParallelEnv
 except ImportError as error:
     raise ImportError("this environment needs PettingZoo: pip install 'mbot[zoo]'") from error
@@ -21,11 +22,12 @@ Array = NDArray[Any]
 Infos = dict[str, dict[str, Any]]
 
 
-class SwarmParallelEnv(ParallelEnv[str, Array, Array]):
+class SwarmParallelEnv(ParallelEnv[str, Array, Array], EzPickle):
     """Each agent observes 21 numbers and acts with 2. All get minus the objective as reward."""
 
     def __init__(self, render_mode: None = None, **parameters: object) -> None:
         """Keywords are parameters of the swarm model."""
+        EzPickle.__init__(self, **parameters)
         self.metadata = {"name": "mbot_swarm_v0", "render_modes": []}
         self.render_mode = render_mode
         self._batch = batch = SwarmBatch(1, parameters)
@@ -33,7 +35,9 @@ class SwarmParallelEnv(ParallelEnv[str, Array, Array]):
         self.possible_agents = [f"agent_{number}" for number in range(batch.agents)]
         self.agents: list[str] = []
         self.observation_spaces = {name: batch.observation_space() for name in self.possible_agents}
-        self.action_spaces = {name: batch.action_space() for name in self.possible_agents}
+        self.action_spaces = {
+            name: batch.action_space(number) for number, name in enumerate(self.possible_agents)
+        }
         self.state_space = batch.observation_space(batch.agents)
 
     def observation_space(self, agent: str) -> Space[Array]:
@@ -67,16 +71,16 @@ class SwarmParallelEnv(ParallelEnv[str, Array, Array]):
             raise InputError("call reset before step, and again after an episode has ended")
         if missing := [name for name in names if name not in actions]:
             raise InputError(f"there is no action for {missing[0]}")
-        batch.step([actions[name] for name in names])
+        batch.step([[actions[name] for name in names]])
         observations, result = self._observations(), batch.result(0)
-        terminated, ended = bool(batch.terminated()[0]), bool(batch.ended()[0])
+        ended = bool(batch.ended()[0])
         if ended:
             self.agents = []
         return (
             observations,
             dict.fromkeys(names, float(batch.rewards[0])),
-            dict.fromkeys(names, terminated),
-            dict.fromkeys(names, ended and not terminated),
+            dict.fromkeys(names, False),
+            dict.fromkeys(names, ended),
             {name: dict(result) for name in names},
         )
 

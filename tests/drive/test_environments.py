@@ -1,5 +1,6 @@
 """The Gymnasium and PettingZoo environments."""
 
+import pickle
 import re
 
 import gymnasium
@@ -11,7 +12,7 @@ from pettingzoo.utils import parallel_to_aec
 from support import ROOT
 
 from mbot import InputError, Simulation
-from mbot.gym import SwarmEnv
+from mbot.gym import SwarmEnv, SwarmVectorEnv
 from mbot.zoo import parallel_env
 
 SHORT = {"duration": 2, "start": "random"}
@@ -39,13 +40,16 @@ def test_the_vector_is_gymnasiums_own_vector_of_single_environments():
     assert ours.observation_space == theirs.observation_space
     np.testing.assert_array_equal(ours.reset(seed=7)[0], theirs.reset(seed=7)[0])
     ours.action_space.seed(1)
-    endings = np.zeros(2)
+    endings = []
     for _ in range(200):
         actions = ours.action_space.sample() / 4
         mine, reference = ours.step(actions), theirs.step(actions)
         np.testing.assert_equal(mine, reference)
-        endings += mine[2].sum(), mine[3].sum()
-    assert endings.min() > 5
+        endings += list(mine[4].get("outcome", []))
+    assert (
+        min(endings.count("diverged"), endings.count("oscillating") + endings.count("unsettled"))
+        > 5
+    )
 
 
 def test_an_episode_is_the_simulation_and_the_reward_is_minus_the_objective():
@@ -74,7 +78,7 @@ def test_misuse_is_named():
     with pytest.raises(InputError, match="reset"):
         env.step(np.zeros((5, 2)))
     env.reset()
-    for action in (np.zeros((4, 2)), np.full((5, 2), np.nan)):
+    for action in (np.zeros((4, 2)), np.zeros((2, 5)), np.full((5, 2), np.nan)):
         with pytest.raises(InputError, match="each of 5 agents"):
             env.step(action)
 
@@ -84,3 +88,23 @@ def test_the_manuals_examples_run(capsys):
     for example in re.findall(r"^```python\n(.*?)^```", page, re.S | re.M):
         exec(example, {})
     assert "converged" in capsys.readouterr().out
+
+
+def test_a_mask_resets_only_some():
+    envs = SwarmVectorEnv(2)
+    start = envs.reset(seed=1)[0]
+    moved = envs.step(np.ones((2, 5, 2)))[0]
+    seen = envs.reset(seed=1, options={"reset_mask": np.array([True, False])})[0]
+    np.testing.assert_array_equal(seen, [start[0], moved[1]])
+
+
+def test_each_robot_has_its_own_speed_and_environments_pickle(tmp_path):
+    team = tmp_path / "team.csv"
+    team.write_text("x,y,goal_x,goal_y,max_speed\n0,0,1,1,3\n1,0,2,2,\n")
+    single, vector, zoo = (
+        pickle.loads(pickle.dumps(make(team=team)))
+        for make in (SwarmEnv, SwarmVectorEnv, parallel_env)
+    )
+    np.testing.assert_allclose(single.action_space.high, [[3, 3], [0.8, 0.8]])
+    assert vector.single_action_space == single.action_space
+    np.testing.assert_allclose(zoo.action_space("agent_0").high, [3, 3])

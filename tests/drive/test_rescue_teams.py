@@ -2,6 +2,7 @@
 
 import gc
 import math
+import pickle
 import runpy
 import types
 
@@ -92,6 +93,7 @@ def test_nothing_that_a_policy_is_handed_leads_to_the_true_world():
             pending += gc.get_referents(thing)
     assert len(visited) > 1000
     assert not {"seed", "scenario", "fires"} & set(seen[0][0].rules)
+    assert pickle.loads(pickle.dumps(seen[0][0])).rules == seen[0][0].rules
 
 
 def chatter(briefing, percept):

@@ -1,8 +1,11 @@
 """Stepping the models from Python."""
 
+import copy
 import ctypes
 import gc
+import multiprocessing
 import subprocess
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
@@ -160,3 +163,41 @@ def test_the_mirrored_structs_match_the_headers(tmp_path):
     compiler = ["cc", "-fsyntax-only", f"-I{ROOT}/include", "-xc", "-"]
     done = subprocess.run(compiler, input=source, text=True, capture_output=True, check=False)
     assert done.returncode == 0, done.stderr
+
+
+def test_assigning_a_field_writes_into_the_run():
+    simulation = Simulation(comm_range=0, dt=np.float32(0.1))
+    simulation.state["x"] = np.arange(5)
+    simulation.state["x"] += 1
+    assert simulation.observe(3)["position"][0] == 4
+    assert simulation.parameters["dt"] == 0.1
+    with pytest.raises(TypeError, match="cannot be copied"):
+        copy.copy(simulation)
+
+
+def test_threads_can_share_a_simulation():
+    point = {"agents": 500, "tolerance": 0, "duration": 20}
+    shared, alone = Simulation(**point), Simulation(**point)
+    with ThreadPoolExecutor(3) as pool:
+        list(pool.map(shared.step, [20] * 3))
+        alone.step(60)
+        assert shared.digest == alone.digest
+        running = pool.submit(shared.run)
+        for _ in range(20):
+            shared.reset()
+        running.result()
+    assert shared.run() == alone.run()
+    assert shared.digest == alone.digest
+
+
+def threaded_digest():
+    simulation = Simulation(agents=3000, threads=2)
+    simulation.step(2)
+    return simulation.digest
+
+
+@pytest.mark.filterwarnings("ignore:.*fork")
+def test_a_forked_worker_can_follow_a_threaded_run():
+    expected = threaded_digest()
+    with multiprocessing.get_context("fork").Pool(1) as pool:
+        assert pool.apply_async(threaded_digest).get(60) == expected

@@ -98,8 +98,10 @@ void swarm_show(void *state, mbot_viewer *viewer)
               .element = MBOT_U8, .labels = swarm_state_names);
     show_lengths(viewer, "goal_x", scene->goal_x, s->agents, MBOT_CONSTANT);
     show_lengths(viewer, "goal_y", scene->goal_y, s->agents, MBOT_CONSTANT);
-    if (!scene->obstacles) return;
     const uint32_t scenery = MBOT_CONSTANT | MBOT_DERIVED;
+    if (s->p->team)
+        mbot_show(viewer, "max_speed", "m/s", s->files->max_speed, s->agents, MBOT_F64, scenery);
+    if (!scene->obstacles) return;
     show_lengths(viewer, "obstacle_x", scene->obstacle_x, scene->obstacles, scenery);
     show_lengths(viewer, "obstacle_y", scene->obstacle_y, scene->obstacles, scenery);
     show_lengths(viewer, "obstacle_radius", scene->obstacle_radius, scene->obstacles, scenery);
