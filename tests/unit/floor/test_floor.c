@@ -208,8 +208,8 @@ TEST(a_map_reads_alike_however_it_was_saved)
 {
     static const char *const forms[] = {
         "type octile\nheight 3\nwidth 9\nmap\n.........\n..@......\n.........\n",
-        "\xEF\xBB\xBFtype octile\r\nheight 3\r\nwidth "
-        "9\r\nmap\r\n.........\r\n..T......\r\n.........",
+        ("\xEF\xBB\xBFtype octile\r\nheight 3\r\nwidth 9\r\nmap\r\n"
+         ".........\r\n..T......\r\n........."),
         "\nTYPE Octile \nWidth\t9\nHEIGHT  03\n\nMap \n......... \n\n..O......\t\n.........\n\n \n",
         "# swamp and water\rheight 3\rwidth 9\rmap\rGGGGSS...\r..W...S..\r.........\r",
     };
