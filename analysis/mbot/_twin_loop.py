@@ -5,21 +5,22 @@ import math
 import os
 import stat
 import time
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from mbot._errors import InputError
 from mbot._twin_feed import Parser, lines, open_feed
 from mbot._twin_frame import Frame
 from mbot._twin_model import Model
-from mbot._twin_tracks import SLACK, Clock, Fix, Track
+from mbot._twin_tracks import SLACK, Clock, Fix, Lag, Track
 from mbot._twin_values import Malformed, Stamp, Tag, Times, read_number, read_tag, shown
 
 FARTHEST, LATEST = 1e9, 1e11  # m, s
 MOST_STEPS = 10_000  # in stale_after, which bounds the work that one line can cause
+STUCK_AFTER = 2.0  # m
 COUNTS = (
     *("fixes", "commands", "malformed", "unknown", "duplicate", "out_of_order"),
-    *("wild_time", "wild_position", "stale", "gaps", "clock_resets", "silences"),
+    *("wild_time", "wild_position", "stale", "gaps", "clock_resets", "silences", "late", "stuck"),
 )
 
 
@@ -39,29 +40,34 @@ class Twin:
     def __init__(
         self,
         *,
-        tags: Sequence[Tag | None] | None = None,
+        tags: Iterable[Tag | None] | None = None,
         frame: Frame | None = None,
         stale_after: float = 2.0,
         max_jump: float = 2.0,
+        stuck_after: float | None = None,
         time_unit: str = "s",
         time_format: str | None = None,
         seed: int = 1,
         parameters: Mapping[str, Any] | None = None,
     ) -> None:
+        if tags is not None and not isinstance(tags, str):
+            tags = list(tags)
         team_size = {"agents": len(tags)} if tags else {}  # a team file overrides it
         self._model = Model(seed, {**team_size, **(parameters or {})})
         if not self._model.dt <= stale_after <= min(MOST_STEPS * self._model.dt, 1e6):
             raise InputError(f"stale-after must be from 1 to {MOST_STEPS} steps of dt, in seconds")
         if not max_jump > 0:
             raise InputError("max-jump must be above 0")
+        if stuck_after is not None and not stuck_after > 0:
+            raise InputError("stuck-after must be above 0; inf turns it off")
         self.counts = dict.fromkeys(COUNTS, 0)
         self._firsts: dict[str, str] = {}
         self._frame, self._times = frame or Frame(), Times(time_unit, time_format)
-        self._stale_after, self._max_jump = stale_after, max_jump
+        self._stale_after, self._max_jump, self._stuck_after = stale_after, max_jump, stuck_after
         self._tracks = self._named_tracks(tags) if tags is not None else {}
         self._seats = self._model.agents if tags is None else len(self._tracks)
         self._line = 0
-        self._has_moved = self._is_live = False
+        self._has_moved = self._is_live = self._is_file = False
         self._start_clock()
 
     def update(self, id: object, x: object, y: object, ts: object) -> list[Command]:
@@ -76,7 +82,7 @@ class Twin:
     def stop(self) -> list[Command]:
         """A last command for every robot. Any fix that still awaits confirmation is wild."""
         self._drop_suspect()
-        return self._counted(self._stops(self._clock.stamp, "end"))
+        return self._halt("end")
 
     def play(
         self, feed: str | os.PathLike[str], *, decimal: str | None = None
@@ -128,7 +134,7 @@ class Twin:
         return tracks
 
     def _start_clock(self) -> None:
-        self._clock = Clock(self._stale_after)
+        self._clock, self._lag = Clock(self._stale_after), Lag(self._stale_after)
         self._suspect: Fix | None = None
         self._epoch = self._round_time = math.nan
         # Steps since the epoch: of the newest round, the last one closed, and the model.
@@ -143,7 +149,8 @@ class Twin:
 
     def _follow(self, descriptor: int, parser: Parser) -> Iterator[Command]:
         deadline: float | None = None
-        self._is_live = not stat.S_ISREG(os.fstat(descriptor).st_mode)
+        self._is_file = stat.S_ISREG(os.fstat(descriptor).st_mode)
+        self._is_live = not self._is_file
 
         def patience() -> float | None:
             return None if deadline is None else max(deadline - time.monotonic(), 0)
@@ -152,7 +159,7 @@ class Twin:
             if line is None:
                 self.counts["silences"] += 1
                 yield from self.flush()
-                yield from self._counted(self._stops(self._clock.stamp, "stale"))
+                yield from self._halt("stale")
                 deadline = None
                 continue
             self._line += 1
@@ -250,17 +257,26 @@ class Twin:
             commands += self._interrupt(self._stale_after)
         commands += self._open_round(moment)
         self._clock.believe(fix)
-        unseen_for = min(max(moment - track.time, 0), self._stale_after)
-        if track.is_plausible(fix, self._max_jump * (1 + unseen_for)):
-            self.counts["fixes"] += 1
-            track.tag, track.time = fix.tag, moment
-            track.place = track.seen_at = fix.place
-        else:
-            self._reject("wild_position", fix)
+        self._check_place(track, fix, moment)
         self._reported.add(track.agent)
         if self._reported >= self._awaited:
             commands += self._close_round()
         return commands
+
+    def _check_place(self, track: Track, fix: Fix, moment: float) -> None:
+        is_plausible = track.is_plausible(fix, self._max_jump, self._stale_after)
+        if self._is_live and self._lag.is_late(self._round_time, time.monotonic()):
+            self._reject("late", fix)
+        elif not is_plausible:
+            self._reject("wild_position", fix)
+        else:
+            self.counts["fixes"] += 1
+            track.tag, track.time = fix.tag, moment
+            track.place = track.seen_at = fix.place
+            # What a file recorded cannot obey the commands.
+            limit = self._stuck_after or (math.inf if self._is_file else STUCK_AFTER)
+            if track.progress.gets_stuck(fix.place, limit):
+                self._reject("stuck", fix)
 
     # ---- Rounds: the fixes of one step, and the commands that answer them ----
 
@@ -272,7 +288,7 @@ class Twin:
         if step > self._round:
             commands = self._close_round()
             for track in self._tracks.values():
-                track.place += track.velocity * (step - self._round) * self._model.dt
+                track.advance(step - self._round, self._model.dt)
             self._round = step
             self._reported.clear()
         self._round_time = max(self._round_time, moment)
@@ -282,13 +298,15 @@ class Twin:
         if self._closed == self._round or math.isnan(self._epoch):
             return []
         for track in self._tracks.values():
-            if self._round_time - track.time <= self._stale_after + SLACK:
-                track.status = "ok"
-            else:
+            if self._round_time - track.time > self._stale_after + SLACK:
                 self._lose(track)
+            elif track.progress.is_stuck:
+                track.halt("stuck")
+            else:
+                track.status = "ok"
         self._steer()
         self._closed = self._round
-        self._awaited = {t.agent for t in self._tracks.values() if t.status == "ok"}
+        self._awaited = {t.agent for t in self._tracks.values() if t.is_fresh()}
         return [self._command(track) for track in self._tracks.values()]
 
     def _command(self, track: Track) -> Command:
@@ -315,9 +333,18 @@ class Twin:
                 self._has_moved |= track.velocity != 0
 
     def _lose(self, track: Track) -> None:
-        if track.status == "ok":
+        if track.is_fresh():
             self._note("stale", self._line, shown(track.tag))
-            track.status, track.velocity, track.place = "stale", 0j, track.seen_at
+            track.halt("stale")
+
+    def _halt(self, status: str) -> list[Command]:
+        """Stops every robot, and none moves again before a new fix of its own."""
+        self._closed = self._closed if math.isnan(self._epoch) else self._round
+        for track in self._tracks.values():
+            track.time = -math.inf
+            if track.is_fresh():
+                track.halt("stale")
+        return self._counted(self._stops(self._clock.stamp, status))
 
     def _interrupt(self, after: float) -> list[Command]:
         """Stops every robot, `after` seconds past the newest fix."""

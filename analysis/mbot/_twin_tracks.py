@@ -9,6 +9,8 @@ from mbot._twin_values import Stamp, Tag
 
 SLACK = 1e-5  # s; well above the rounding of a Unix time
 LONGEST_PERIOD = 60.0  # s
+MOST_DOUBTS = 5  # plausible fixes that a scattering tag needs to be believed again
+FIXES_TO_MOVE = 3  # in a row, so that a fallen tag's outliers do not pass for movement
 
 
 @dataclass(frozen=True)
@@ -62,6 +64,47 @@ class Clock:
         self.time, self.stamp = fix.time, fix.stamp
 
 
+class Lag:
+    """How far a live feed runs behind the wall clock, whose offset from the feed's is unknown."""
+
+    def __init__(self, stale_after: float) -> None:
+        self._stale_after = stale_after
+        self._usual = math.inf
+        self._level = self._since = math.nan  # an unusual lag, and since when it has held
+
+    def is_late(self, moment: float, now: float) -> bool:
+        """A backlog catches up. A lag that holds is taken for a clock that was paused."""
+        lag, limit = now - moment, self._stale_after
+        if lag - self._usual > limit:
+            if not -limit / 2 <= lag - self._level <= limit:
+                self._level, self._since = lag, now
+            if now - self._since <= limit:
+                return True
+        self._usual, self._level = lag, math.nan
+        return False
+
+
+@dataclass
+class Progress:
+    """Whether a tag's fixes follow its robot's commands."""
+
+    sent: complex = 0j  # the commands' net way since the tag came to `_anchor`
+    is_stuck: bool = False
+    _anchor: complex | None = None
+    _away: int = 0
+
+    def gets_stuck(self, place: complex, limit: float) -> bool:
+        """Notes a believed fix. True for the one that shows the tag to be stuck."""
+        if self._anchor is not None and abs(place - self._anchor) <= limit / 4:
+            was_stuck, self._away = self.is_stuck, 0
+            self.is_stuck |= abs(self.sent) > limit
+            return self.is_stuck and not was_stuck
+        self._away += 1
+        if self._anchor is None or self._away == FIXES_TO_MOVE:
+            self._anchor, self._away, self.sent, self.is_stuck = place, 0, 0j, False
+        return False
+
+
 @dataclass
 class Track:
     """A tag and its agent."""
@@ -74,6 +117,8 @@ class Track:
     time: float = -math.inf  # of the last fix that was believed
     seen_at: complex = 0j  # its place
     last: Fix | None = None  # believed or not
+    progress: Progress = field(default_factory=Progress)
+    _doubts: int = 0
     _jumps: deque[float] = field(default_factory=lambda: deque(maxlen=9))
     _in_second: int = 0
     _spacing: float | None = None
@@ -95,15 +140,32 @@ class Track:
         self._in_second = 0
         return fix.time
 
-    def is_plausible(self, fix: Fix, allowance: float) -> bool:
-        """Whether it is near where the robot should be, or bears out the fix before it."""
+    def is_plausible(self, fix: Fix, max_jump: float, longest: float) -> bool:
+        """Whether it is near where the robot should be, or bears out the fix before it.
+
+        Each fix that is neither takes one that is to make up for it, as a scattering tag has hits.
+        """
         last, self.last = self.last, fix
         if last is None:
             return True
-        if len(self._jumps) >= 5:
-            allowance += 5 * statistics.median_low(self._jumps)
         self._jumps.append(abs(fix.place - last.place))
-        return min(abs(fix.place - self.place), self._jumps[-1]) <= allowance
+        is_near = any(
+            abs(fix.place - place) <= max_jump * (1 + min(max(fix.time - time, 0), longest))
+            for place, time in ((self.place, self.time), (last.place, last.time))
+        )
+        self._doubts = max(self._doubts - 1, 0) if is_near else min(self._doubts + 1, MOST_DOUBTS)
+        return not self._doubts
+
+    def advance(self, steps: int, dt: float) -> None:
+        way = self.velocity * steps * dt
+        self.place += way
+        self.progress.sent += way
+
+    def halt(self, status: str) -> None:
+        self.status, self.velocity, self.place = status, 0j, self.seen_at
+
+    def is_fresh(self) -> bool:
+        return self.status in ("ok", "stuck")
 
     def usual_jump(self) -> float:
         return statistics.median_low(self._jumps or [0.0])

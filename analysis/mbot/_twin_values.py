@@ -6,6 +6,7 @@ import re
 from dataclasses import dataclass
 from datetime import datetime, timedelta, timezone
 
+import numpy as np
 import pandas as pd
 
 from mbot._errors import InputError, unknown_name
@@ -66,6 +67,10 @@ class Times:
 
     def read(self, value: object) -> tuple[Stamp, float]:
         """The stamp to echo, and its seconds."""
+        if isinstance(value, np.datetime64):
+            value = value.astype("datetime64[us]").item()
+        if value is pd.NaT or isinstance(value, np.timedelta64):  # pass for a date and a number
+            raise Malformed(f"time {shown(value)} is no number or date")
         if isinstance(value, datetime):
             value = value.strftime(self.pattern) if self.pattern else value.isoformat()
         if isinstance(value, str) and (self.pattern or not NUMBER.fullmatch(value.strip())):

@@ -41,6 +41,12 @@ def _parser() -> argparse.ArgumentParser:
     add("--scale", type=float, default=1, metavar="M", help="metres per unit of the feed (1)")
     add("--stale-after", type=float, default=2, metavar="S", help="stop an unseen robot after (2)")
     add("--max-jump", type=float, default=2, metavar="M", help="doubt a fix this far off (2)")
+    add(
+        "--stuck-after",
+        type=float,
+        metavar="M",
+        help="stop a robot sent this far in vain (2; for a file inf, which is off)",
+    )
     add("--time-unit", choices=list(PER_SECOND), default="s", help="of numeric time stamps (s)")
     add("--time-format", metavar="FORMAT", help="of text time stamps, as for strptime")
     add("--decimal", choices=["point", "comma"], help="CSV's decimal mark, if 1,995 is in doubt")
@@ -66,6 +72,7 @@ def _run(options: argparse.Namespace) -> None:
         frame=Frame(options.origin, options.rotation, options.scale),
         stale_after=options.stale_after,
         max_jump=options.max_jump,
+        stuck_after=options.stuck_after,
         time_unit=options.time_unit,
         time_format=options.time_format,
         seed=options.seed,

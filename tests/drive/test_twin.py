@@ -6,12 +6,15 @@ import math
 import random
 import signal
 import subprocess
+import time
 
 import numpy as np
+import pandas as pd
 import pytest
 from support import ROOT, data_file
 
 from mbot import InputError, Simulation
+from mbot._twin_tracks import Lag
 from mbot.twin import Frame, Twin
 
 T0 = 1712345678
@@ -53,6 +56,17 @@ def steady(tags, start, end):
     """Robots that stand at x = 1, 2, ... and report five times a second."""
     ticks = range(round(5 * start), round(5 * end))
     return [(tag, 1.0 + i, 0.0, T0 + k / 5) for k in ticks for i, tag in enumerate(tags)]
+
+
+def misreported(report, rounds, start=0j, **options):
+    """A lone robot obeys, and its fix is `report(k, place)`. Gives its statuses and its path."""
+    twin, path, statuses = Twin(parameters={"agents": 1}, **options), [start], []
+    for k in range(rounds):
+        fix = report(k, path[-1])
+        (command,) = twin.update("a", fix.real, fix.imag, T0 + k / 10)
+        statuses.append(command.status)
+        path.append(path[-1] + complex(command.vx, command.vy) / 10)
+    return twin, statuses, np.array(path)
 
 
 def line(tag="a", x=1, y=0, ts=T0):
@@ -180,7 +194,7 @@ def test_one_bad_fix_is_counted_and_changes_no_command(fix, count):
 
 
 def test_a_stale_robot_is_stopped_and_taken_back():
-    twin = Twin(parameters=PAIR)
+    twin = Twin(parameters=PAIR, stuck_after=math.inf)
     commands = feed(twin, *steady("ab", 0, 1), *steady("a", 1, 4), *steady("ab", 4, 5))
     stops = [command for command in commands if command.status != "ok"]
     assert {(c.id, c.vx, c.vy, c.status) for c in stops} == {("b", 0, 0, "stale")}
@@ -212,7 +226,7 @@ def test_a_gap_of_years_stops_the_robots_and_is_skipped():
 
 @pytest.mark.parametrize("before", [[("a", 1, 0, T0 + 1e6)], steady("a", 1000, 1010)])
 def test_a_clock_that_was_ahead_is_given_up(before):
-    twin = Twin(parameters=LONE)
+    twin = Twin(parameters=LONE, stuck_after=math.inf)
     *_, last = feed(twin, *before, *steady("a", 0, 4))
     assert (last.ts, last.status) == (T0 + 3.8, "ok")
     assert twin.counts["clock_resets"] == 1
@@ -221,6 +235,83 @@ def test_a_clock_that_was_ahead_is_given_up(before):
 def test_a_wild_first_position_is_given_up():
     *_, last = feed(Twin(parameters=LONE), ("a", -900, 0, T0 - 0.2), *steady("a", 0, 0.4))
     assert last.vx == pytest.approx(-1, abs=0.1)
+
+
+@pytest.mark.parametrize("reach", [20, 500])
+def test_a_tag_that_scatters_gets_stops_until_it_settles(reach):
+    noise = np.random.default_rng(4).uniform(-reach, reach, (230, 2)) @ [1, 1j]
+    _, statuses, _ = misreported(lambda k, place: noise[k] if 30 <= k < 230 else place, 240)
+    assert statuses[55:230] == ["stale"] * 175
+    assert statuses[235:] == ["ok"] * 5
+
+
+@pytest.mark.parametrize("every", [2, 3, 5])
+def test_outliers_that_keep_coming_are_never_believed(every):
+    twin, statuses, path = misreported(lambda k, place: 100 if k % every == 1 else place, 210)
+    assert faults(twin) == {"wild_position": 210 // every}
+    assert set(statuses) == {"ok"}
+    assert not path.any()
+
+
+@pytest.mark.parametrize(("frozen", "noise"), [(5, 0), (5, 0.1), (-20 - 20j, 0)])
+def test_a_robot_whose_fix_is_stuck_is_stopped_until_it_moves(frozen, noise):
+    fixes = frozen + np.random.default_rng(5).normal(0, noise, (300, 2)) @ [1, 1j]
+    fixes[0], fixes[50::10] = 5, frozen + 1  # lone outliers are no movement
+    twin, statuses, path = misreported(lambda k, at: fixes[k] if k < 300 else at, 500, 5)
+    assert 2 < abs(path[300] - 5) < 2.5
+    assert statuses[35:300] == ["stuck"] * 265
+    assert statuses[305:] == ["ok"] * 195
+    assert abs(path[-1]) < 0.01
+    assert twin.counts["stuck"] == 1
+
+
+def test_the_stuck_check_can_be_turned_off():
+    _, _, path = misreported(lambda k, place: 5, 100, 5, stuck_after=math.inf)
+    assert path[-1] == pytest.approx(5 - 0.8 * 10)
+
+
+def test_a_file_is_checked_for_stuck_tags_only_on_request(mbot, tmp_path):
+    (tmp_path / "log").write_text("".join(line(*fix) for fix in steady("a", 0, 5)))
+    arguments = ["twin", tmp_path / "log", "agents=1"]
+    assert "stuck" not in mbot(*arguments).stdout
+    assert "stuck" in mbot(*arguments, "--stuck-after", 2).stdout
+
+
+def test_no_fix_from_before_a_stop_moves_a_robot():
+    twin = Twin(tags=["a", "b"], parameters=PAIR)
+    assert twin.update("a", 5, 5, T0) == []
+    assert [command.status for command in twin.stop() + twin.flush()] == ["end", "end"]
+    assert [command.status for command in feed(twin, ("b", 1, 0, T0 + 0.1))] == ["unseen", "ok"]
+
+
+@pytest.mark.parametrize(("pace", "late"), [(1000, 58), (3, 87), (1, 2)])
+def test_a_backlog_is_late_until_it_catches_up_or_its_lag_holds(pace, late):
+    lag = Lag(2)
+    assert not lag.is_late(T0, 0)
+    verdicts = [lag.is_late(T0 + k / 10, 60 + k / 10 / pace) for k in range(1000)]
+    assert verdicts == sorted(verdicts, reverse=True)
+    assert sum(verdicts) / 10 == pytest.approx(late, abs=0.2)
+
+
+@pytest.mark.parametrize(
+    ("weights", "gap"),
+    [({}, 0), ({"w_avoid": 2}, 0), ({"w_avoid": 20, "knowledge": "perfect"}, 0.7)],
+)
+def test_how_near_robots_come_that_swap_places(tmp_path, weights, gap):
+    (tmp_path / "team.csv").write_text("x,y,goal_x,goal_y\n-3,0,3,0\n3,0,-3,0\n")
+    twin = Twin(tags=[0, 1], parameters={"team": tmp_path / "team.csv", **weights})
+    nearest = min(math.dist(*places) for places in closed_loop(twin, [(-3, 0), (3, 0)], 300))
+    assert nearest == pytest.approx(gap, abs=0.1)
+
+
+@pytest.mark.parametrize("container", [np.array, pd.Series, iter])
+@pytest.mark.parametrize("unit", ["s", "ns"])
+def test_tags_and_stamps_from_numpy(container, unit):
+    twin = Twin(tags=container(["a", "b"]), parameters=PAIR)
+    stamps = [np.datetime64("2024-04-05T12:00:09", unit), np.datetime64("NaT", unit), pd.NaT]
+    commands = feed(twin, *[("b", 1, 0, ts) for ts in [*stamps, np.timedelta64(1, unit)]])
+    assert [(c.id, c.ts) for c in commands] == [(tag, "2024-04-05T12:00:09") for tag in "ab"]
+    assert faults(twin) == {"malformed": 3}
 
 
 def test_any_feed_gives_bounded_commands_and_accounts_for_every_fix():
@@ -332,6 +423,7 @@ def test_lines_at_the_limits_are_read(play):
         ({"tags": list("abc"), "parameters": PAIR}, "3 tags for 2 agents"),
         ({"parameters": {"duration": 5}}, "duration does not apply"),
         ({"stale_after": math.nan}, "stale-after"),
+        ({"stuck_after": 0}, "stuck-after"),
     ],
 )
 def test_refused_settings(options, message):
@@ -366,12 +458,22 @@ def test_a_live_pipe(mbot):
     send(line() + line(x=-1, ts=T0 + 0.1)[:20])
     assert receive() == ("ok", -0.8)
     assert receive() == ("stale", 0)  # half a line is silence too
+    time.sleep(0.2)
     send(line(x=-1, ts=T0 + 0.1)[20:])
-    assert receive() == ("ok", 0.8)
-    assert receive() == ("stale", 0)
+    assert [receive(), receive()] == [("stale", 0)] * 2  # for the late fix, and the next silence
+    send(line(x=-1, ts=T0 + 100) + line(x=-1, ts=T0 + 100.1))
+    assert [receive() for _ in range(4)] == [("stale", 0), ("ok", 0.8), ("ok", 0.8), ("stale", 0)]
     process.send_signal(signal.SIGTERM)
     assert receive() == ("end", 0)
-    assert ["silences", "2"] in map(str.split, mbot.finish(process).stderr.splitlines())
+    counts = [row.split()[:2] for row in mbot.finish(process).stderr.splitlines()]
+    assert ["silences", "3"] in counts
+    assert ["late", "1"] in counts
+
+
+def test_the_real_log_without_its_scale_plays_and_names_the_cause():
+    twin = Twin()
+    assert len(list(twin.play(data_file("tracks/raw_uwbtags.csv")))) == 828
+    assert "give --scale 0.001" in twin.summary()
 
 
 def test_the_real_log():
