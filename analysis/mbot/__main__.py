@@ -3,7 +3,6 @@
 import argparse
 import signal
 import sys
-
 from importlib import import_module
 from pathlib import Path
 

@@ -115,6 +115,9 @@ static bool check(const void *parameters, const void *prepared, mbot_error *erro
 static void advise(const void *parameters, mbot_adviser *adviser)
 {
     const rescue_parameters *p = parameters;
+    if (p->collapse_threshold == 1)
+        adviser->advise(adviser, "a city that has burnt out counts as contained; set "
+                                 "collapse_threshold below 1 to have it lost");
     if (p->map && p->city_size != USUAL_CITY_SIZE)
         adviser->advise(adviser, "city_size has no effect with a map");
 }

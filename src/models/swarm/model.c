@@ -99,7 +99,7 @@ static void advise(const void *parameters, mbot_adviser *adviser)
          "comm_cooldown is usually 0.3 to 1 s"},
         {radio && p->comm_cooldown / p->dt < 3 - 1e-9, "comm_cooldown is usually at least 3 x dt"},
         {radio && (p->comm_range < 3 || p->comm_range > 15),
-         "comm_range is usually 3 to 15 m; above 20 everyone hears everyone"},
+         "comm_range is usually 3 to 15 m; above 20 the whole default scene is in reach"},
         {p->max_speed < 0.3 || p->max_speed > 2,
          "max_speed is usually 0.3 to 2 m/s; expect trouble above 3"},
     };
