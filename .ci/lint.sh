@@ -19,11 +19,15 @@ sources() {
 format_c() { sources '*.[ch]' | xargs -0 clang-format --dry-run --Werror; }
 check_shell() { sources '*.sh' | xargs -0 shellcheck .ci/run; }
 
+# The static analyser spends most of its time in the few functions whose paths it never exhausts.
+# A lower budget for each more than halves that.
 tidy_c() {
+    local budget=(--extra-arg={-Xclang,-analyzer-config,-Xclang,max-nodes=40000})
     .venv/bin/python -c '
 import json, sys
 print(*sorted({entry["file"] for entry in json.load(sys.stdin)}), sep="\0", end="")
-' <build/compile_commands.json | xargs -0 -n 1 -P "$(nproc)" clang-tidy -p build --quiet 2>&1 |
+' <build/compile_commands.json |
+        xargs -0 -n 1 -P "$(nproc)" clang-tidy -p build --quiet "${budget[@]}" 2>&1 |
         sed '/^[0-9]* warnings\{0,1\} generated\.$/d'
 }
 
