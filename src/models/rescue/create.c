@@ -6,8 +6,6 @@
 #define CIVILIAN_SPEED_SPREAD 0.12
 #define SLOWEST 6.0
 
-#define TAKE(array, count) ((array) = mbot_arena_take(arena, (size_t)(count), sizeof *(array)))
-
 static coordinates split(const point *points, int32_t count, mbot_arena *arena)
 {
     coordinates apart;

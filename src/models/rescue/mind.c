@@ -3,8 +3,6 @@
 
 enum { STALE_STEPS = 40, ROAMING_STEPS = 20, SEARCH_SHARES = 3, STEPS_TO_SPARE = 200 };
 
-#define TAKE(array, count) ((array) = mbot_arena_take(arena, (size_t)(count), sizeof *(array)))
-
 void mind_create(mind *self, int32_t id, const briefing *brief, mbot_arena *arena)
 {
     const int32_t *first = brief->everyone.first;

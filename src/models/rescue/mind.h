@@ -7,6 +7,7 @@
 #include <mbot/claims.h>
 
 #define HEAT_UNIT 8.0
+#define TAKE(array, count) ((array) = mbot_arena_take(arena, (size_t)(count), sizeof *(array)))
 
 typedef enum {
     IDLE,
