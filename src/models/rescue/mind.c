@@ -10,7 +10,6 @@ void mind_create(mind *self, int32_t id, const briefing *brief, mbot_arena *aren
     *self = (mind){.id = id,
                    .role = own,
                    .target = NONE,
-
                    .shunned = NONE,
                    .errand = {INTO, NONE},
                    .announced = NONE};

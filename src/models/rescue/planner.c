@@ -203,7 +203,6 @@ bool planner_route(turn *t, errand wanted, purpose why)
     if (planner_rules_out(t, wanted)) return false;
     int32_t obstacle, length = table_route(t, wanted, &obstacle);
     if (obstacle != NONE || (length < 0 && wanted.how >= IN_VIEW)) {
-
         length = search_round(t, wanted);
         bool stuck = length < 0;
         ask_police(t, stuck ? last_obstacle(t, wanted) : obstacle, why, stuck);
